@@ -1,0 +1,46 @@
+"""Dispatch to a subcommand, and turn a user's mistake into one line."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from mmposemask.errors import InputError
+from mmposemask.version import __version__
+
+# Each module has a docstring, `add_arguments(parser)` and `run(args)`. It imports what it calls
+# inside `run`, so that `--help` needs none of the stack.
+COMMANDS: tuple[str, ...] = ()
+
+USER_ERROR = 2
+INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see `{self.prog} --help`)")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="mmposemask", description="Human pose in crowded, occluded scenes.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name in COMMANDS:
+        module = import_module(f"mmposemask.cli.{name}")
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        args = build_parser().parse_args(argv)
+        return args.run(args) or 0
+    except (InputError, OSError) as error:
+        print(f"mmposemask: {error}", file=sys.stderr)
+        return USER_ERROR
+    except KeyboardInterrupt:
+        print("mmposemask: interrupted; the same command resumes", file=sys.stderr)
+        return INTERRUPTED

@@ -1,0 +1,54 @@
+"""The poses of the people in one image."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mmposemask.skeleton import COCO, Skeleton
+
+
+@dataclass(frozen=True, eq=False)
+class Poses:
+    """N people with K joints each, in the pixels of the image."""
+
+    keypoints: np.ndarray  # (N, K, 2) xy
+    keypoint_scores: np.ndarray  # (N, K)
+    boxes: np.ndarray  # (N, 4) xyxy
+    scores: np.ndarray  # (N,)
+    skeleton: Skeleton = COCO
+    track_ids: np.ndarray | None = None  # (N,), in video only
+
+    def __post_init__(self) -> None:
+        people, joints = len(self.keypoints), len(self.skeleton)
+        shapes = {
+            "keypoints": (people, joints, 2),
+            "keypoint_scores": (people, joints),
+            "boxes": (people, 4),
+            "scores": (people,),
+            "track_ids": (people,),
+        }
+        for name, shape in shapes.items():
+            array = getattr(self, name)
+            if array is not None and array.shape != shape:
+                raise ValueError(f"{name} has shape {array.shape}, not {shape}")
+
+    @classmethod
+    def empty(cls, skeleton: Skeleton = COCO) -> "Poses":
+        joints = len(skeleton)
+        shapes = (0, joints, 2), (0, joints), (0, 4), (0,)
+        keypoints, keypoint_scores, boxes, scores = (np.zeros(s, np.float32) for s in shapes)
+        return cls(keypoints, keypoint_scores, boxes, scores, skeleton)
+
+    def __len__(self) -> int:
+        return len(self.keypoints)
+
+    def __getitem__(self, people: np.ndarray | slice) -> "Poses":
+        """The people that an index array, a boolean mask or a slice selects."""
+        return Poses(
+            self.keypoints[people],
+            self.keypoint_scores[people],
+            self.boxes[people],
+            self.scores[people],
+            self.skeleton,
+            None if self.track_ids is None else self.track_ids[people],
+        )
