@@ -1,0 +1,77 @@
+"""Load MMEngine's checkpoints under `weights_only`, so that no file can run code.
+
+Beside tensors they hold NumPy arrays and the logger's `HistoryBuffer`s, whose statistics methods
+are pickled as calls of `getattr`. The real `getattr` leads from any object to any other, so the
+name is bound to a function that knows those methods only.
+"""
+
+import pickle
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+_STATISTICS = ("min", "max", "mean", "current")
+_PLAIN_DTYPES = "?bBhHiIlLqQefdFDSU"  # numbers and text, no Python objects
+
+
+class _LazyHistoryBuffer:
+    """Unpickles as a `HistoryBuffer`, without making every importer of torch import MMEngine."""
+
+    def __new__(cls) -> Any:
+        from mmengine.logging import HistoryBuffer
+        from torch.serialization import add_safe_globals
+
+        # torch sets the state of allowed types only. The name that files use stays with this class.
+        add_safe_globals([(HistoryBuffer, "mmengine.logging.HistoryBuffer")])
+        return HistoryBuffer.__new__(HistoryBuffer)
+
+
+def _statistics_method(owner: object, name: str) -> Any:
+    from mmengine.logging import HistoryBuffer
+
+    if (owner is _LazyHistoryBuffer or owner is HistoryBuffer) and name in _STATISTICS:
+        return getattr(HistoryBuffer, name)
+    raise pickle.UnpicklingError(f"a checkpoint may not read the attribute {name!r}")
+
+
+def _numpy_globals() -> list[Any]:
+    import numpy as np
+
+    # NumPy 2 renamed `numpy.core`; a file uses the name of the version that wrote it.
+    rebuilders = [np.empty(0).__reduce__()[0], np.float64().__reduce__()[0]]
+    return [
+        np.ndarray,
+        np.dtype,
+        *{type(np.dtype(code)) for code in _PLAIN_DTYPES},
+        *(
+            (rebuild, f"numpy.{core}.multiarray.{rebuild.__name__}")  # type: ignore[union-attr]
+            for rebuild in rebuilders
+            for core in ("core", "_core")
+        ),
+    ]
+
+
+def _loads_weights_only(torch: Any) -> bool:
+    """Whether `weights_only` is the default, and globals can be allowed under another name."""
+    return torch.__version__ >= (2, 6)
+
+
+def allow_mmengine_data(torch: Any) -> bool:
+    if not _loads_weights_only(torch):
+        return False
+    torch.serialization.add_safe_globals(
+        [
+            *_numpy_globals(),
+            (_LazyHistoryBuffer, "mmengine.logging.history_buffer.HistoryBuffer"),
+            (_statistics_method, "builtins.getattr"),
+        ]
+    )
+    return True
+
+
+def protect_downloads(checkpoint: Any) -> bool:
+    """MMEngine reads URLs through `torch.hub`, which turns `weights_only` off unless told."""
+    if not _loads_weights_only(import_module("torch")):
+        return False
+    checkpoint.load_url = partial(checkpoint.load_url, weights_only=True)
+    return True
