@@ -97,10 +97,14 @@ def _decode_with_libvips(path: Path) -> np.ndarray | None:
 
     try:
         source = pyvips.Source.new_from_file(str(path))
-        stored = pyvips.Image.new_from_source(source, "", access="sequential", fail_on="truncated")
+        stored = pyvips.Image.new_from_source(source, "", access="sequential", fail_on="error")
         if stored.format not in ("uchar", "ushort"):
             raise InputError(f"{path}: holds {stored.format} values; save it with 8 or 16 bits")
-        rgb = stored.colourspace("srgb")[:3]
+        if stored.interpretation == "cmyk":  # by OpenCV's rule, not through a printer's profile
+            paper = stored.cast("uchar", shift=True).invert()
+            rgb = (paper[:3] * paper[3] / 255).cast("uchar")
+        else:
+            rgb = stored.colourspace("srgb")[:3]
         image = np.empty((rgb.height, rgb.width, 3), np.uint8)
         # A region is computed on the calling thread. libvips' own pool would hang after a fork.
         region = pyvips.Region.new(rgb)
