@@ -1,13 +1,20 @@
 """Which joints a pose has, and how they relate."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
+
+_SIDES = {"left": "left", "l": "left", "right": "right", "r": "right"}
+_OTHER_SIGMA = 0.067  # the mean of COCO's, for joints whose spread nobody has measured
 
 
 def joint_key(name: str) -> str:
-    """The spelling under which `Left Eye`, `left-eye` and `leftEye` are one joint."""
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
-    return "_".join(words).lower()
+    """The spelling under which `Left Eye`, `left-eye`, `leftEye` and `eye_l` are one joint."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=^[LR])(?=[A-Z][a-z])", " ", name)
+    words = re.findall(r"[^\W_]+", spaced.lower())
+    sides = [_SIDES[word] for word in words if word in _SIDES]
+    return "_".join(sides + [word for word in words if word not in _SIDES])
 
 
 @dataclass(frozen=True)
@@ -20,6 +27,30 @@ class Skeleton:
 
     def __len__(self) -> int:
         return len(self.names)
+
+    @classmethod
+    def from_names(cls, names: Sequence[str], limbs: Sequence[tuple[int, int]] = ()) -> "Skeleton":
+        """Those joints in that order. COCO's get its spelling, its sigmas and its limbs."""
+        sigma_of = dict(zip(COCO.names, COCO.sigmas, strict=True))
+        spelled = tuple(joint_key(name) if joint_key(name) in sigma_of else name for name in names)
+        if spelled == COCO.names:
+            return COCO
+        coco_limbs = [
+            (spelled.index(COCO.names[start]), spelled.index(COCO.names[end]))
+            for start, end in COCO.limbs
+            if {COCO.names[start], COCO.names[end]} <= set(spelled)
+        ]
+        sigmas = tuple(sigma_of.get(name, _OTHER_SIGMA) for name in spelled)
+        return cls(spelled, sigmas, tuple(limbs or coco_limbs))
+
+    @classmethod
+    def from_metainfo(cls, dataset_meta: Mapping[str, Any]) -> "Skeleton":
+        """The skeleton of an mmpose dataset's `metainfo`, or of a model's `dataset_meta`."""
+        names = [name for _, name in sorted(dataset_meta["keypoint_id2name"].items())]
+        # mmpose keeps sigmas as float32, which would turn 0.026 into 0.0260000005.
+        sigmas = tuple(round(float(sigma), 7) for sigma in dataset_meta["sigmas"])
+        limbs = tuple((int(start), int(end)) for start, end in dataset_meta["skeleton_links"])
+        return cls(tuple(names), sigmas or cls.from_names(names).sigmas, limbs)
 
 
 # fmt: off

@@ -1,5 +1,19 @@
 """Read and write labels."""
 
+from mmposemask.labels.reader import read_labels
+from mmposemask.labels.results import read_boxes, read_predictions
 from mmposemask.labels.table import OCCLUDED, UNLABELLED, VISIBLE, ImageEntry, Labels
+from mmposemask.labels.writer import encode_labels, write_labels
 
-__all__ = ["OCCLUDED", "UNLABELLED", "VISIBLE", "ImageEntry", "Labels"]
+__all__ = [
+    "OCCLUDED",
+    "UNLABELLED",
+    "VISIBLE",
+    "ImageEntry",
+    "Labels",
+    "encode_labels",
+    "read_boxes",
+    "read_labels",
+    "read_predictions",
+    "write_labels",
+]

@@ -1,15 +1,33 @@
 """Labels in memory: one row a person, whatever file they came from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from mmposemask.errors import InputError
 from mmposemask.poses import Poses
-from mmposemask.skeleton import Skeleton
+from mmposemask.skeleton import COCO, Skeleton
 
 UNLABELLED, OCCLUDED, VISIBLE = 0, 1, 2
+BODY_SHARE_OF_BOX = 0.53  # mmpose's estimate of how much of a box the person fills
+
+
+def box_areas(boxes: np.ndarray) -> np.ndarray:
+    """(..., 4) xyxy -> (...)."""
+    return (boxes[..., 2] - boxes[..., 0]) * (boxes[..., 3] - boxes[..., 1])
+
+
+def body_areas(boxes: np.ndarray) -> np.ndarray:
+    """(N, 4) xyxy -> (N,): the area of a person of whom only the box is known."""
+    return np.maximum(BODY_SHARE_OF_BOX * box_areas(boxes), 1.0)
+
+
+def to_xywh(boxes: np.ndarray) -> np.ndarray:
+    """(N, 4) xyxy -> (N, 4) in COCO's form."""
+    return np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
 
 
 @dataclass(frozen=True)
@@ -37,6 +55,74 @@ class Labels:
     scores: np.ndarray | None = None  # (N,), where a model made the labels
     keypoint_scores: np.ndarray | None = None  # (N, K), likewise
     info: Mapping[str, Any] = field(default_factory=dict)  # COCO's `info`
+    category_ids: tuple[int, ...] = (1,)  # the ids that people had in the file
+
+    @classmethod
+    def from_poses(
+        cls,
+        frames: Iterable[tuple[ImageEntry, Poses]],
+        *,
+        min_joint_score: float = 0.3,
+        info: Mapping[str, Any] | None = None,
+    ) -> "Labels":
+        """A model's poses as labels. A joint below `min_joint_score` stays, but is UNLABELLED."""
+        pairs = list(frames)
+        poses = [found for _, found in pairs] or [Poses.empty(COCO)]
+        boxes = np.concatenate([found.boxes for found in poses])
+        keypoint_scores = np.concatenate([found.keypoint_scores for found in poses])
+        return cls(
+            skeleton=poses[0].skeleton,
+            images=tuple(image for image, _ in pairs),
+            image_index=np.repeat(np.arange(len(poses)), [len(found) for found in poses]),
+            ids=np.arange(1, len(boxes) + 1),
+            boxes=boxes,
+            areas=body_areas(boxes),
+            is_crowd=np.zeros(len(boxes), bool),
+            keypoints=np.concatenate([found.keypoints for found in poses]),
+            visibility=np.where(keypoint_scores >= min_joint_score, VISIBLE, UNLABELLED),
+            scores=np.concatenate([found.scores for found in poses]),
+            keypoint_scores=keypoint_scores,
+            info=info or {},
+        )
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Labels"]) -> "Labels":
+        """The images and people of one or more parts with the same joints, in order.
+
+        People are numbered anew from 1, and so are images if their ids collide. In `info` the
+        earlier part wins, but the whole is model-labelled if any part is.
+        """
+        if len({part.skeleton.names for part in parts}) != 1:
+            raise ValueError("concatenate needs at least one part, and the same joints in all")
+
+        def column(name: str, tables: Sequence[Labels | Poses] = parts) -> np.ndarray:
+            return np.concatenate([getattr(table, name) for table in tables])
+
+        images = [image for part in parts for image in part.images]
+        if len({image.id for image in images}) < len(images):
+            images = [replace(image, id=number) for number, image in enumerate(images, 1)]
+        sizes = [len(part) for part in parts]
+        first_images = np.cumsum([0] + [len(part.images) for part in parts[:-1]])
+        info = {key: value for part in reversed(parts) for key, value in part.info.items()}
+        if any(part.info.get("model_labelled") for part in parts):
+            info["model_labelled"] = True
+        poses = [part.poses(np.arange(len(part))) for part in parts]
+        scored = any(part.scores is not None for part in parts)
+        joints_scored = any(part.keypoint_scores is not None for part in parts)
+        return cls(
+            skeleton=parts[0].skeleton,
+            images=tuple(images),
+            image_index=column("image_index") + np.repeat(first_images, sizes),
+            ids=np.arange(1, sum(sizes) + 1),
+            boxes=column("boxes"),
+            areas=column("areas"),
+            is_crowd=column("is_crowd"),
+            keypoints=column("keypoints"),
+            visibility=column("visibility"),
+            scores=column("scores", poses) if scored else None,
+            keypoint_scores=column("keypoint_scores", poses) if joints_scored else None,
+            info=info,
+        )
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -54,6 +140,17 @@ class Labels:
     def has_pose(self) -> np.ndarray:
         """(N,) bool: single people with at least one labelled joint."""
         return ~self.is_crowd & (self.visibility > UNLABELLED).any(axis=1)
+
+    def require_poses(self, source: str | Path) -> "Labels":
+        """These labels, or an error that names `source` if nobody in them has a pose."""
+        if not len(self):
+            raise InputError(f"{source}: has no labels of people; export it with its annotations")
+        if not self.has_pose.any():
+            raise InputError(
+                f"{source}: has boxes only, with no labelled keypoints; "
+                "export it as COCO keypoints, or label some poses"
+            )
+        return self
 
     def rows_by_image(self) -> list[np.ndarray]:
         """For each of `images`, the rows of its people."""

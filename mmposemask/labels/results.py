@@ -1,0 +1,158 @@
+"""Read a model's output onto the images of the labels that it was run on."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mmposemask.errors import InputError
+from mmposemask.labels.coco import parse_dataset
+from mmposemask.labels.columns import Columns, is_number, joint_extents
+from mmposemask.labels.schema import Annotation, convert, load_json, naming
+from mmposemask.labels.table import UNLABELLED, VISIBLE, ImageEntry, Labels, body_areas, box_areas
+
+logger = logging.getLogger("mmposemask")
+
+
+def read_predictions(path: str | Path, truth: Labels) -> Labels:
+    """Scored poses on `truth`'s images and skeleton.
+
+    A COCO results list is matched by image id, and has its joints in `truth`'s order. A whole
+    dataset file is matched by image name and joint name; a pose without a score has score 1.
+    """
+    with naming(path):
+        document = load_json(Path(path))
+        if isinstance(document, list):
+            return _listed_poses(_people(document, truth), truth)
+        labels = parse_dataset(document, truth.skeleton)
+        # A model's pose counts even if it was sure of no joint; a bare box does not.
+        posed = ~labels.is_crowd & labels.keypoints.any(axis=(1, 2))
+        if labels.keypoint_scores is None:
+            posed &= labels.has_pose
+        if len(labels) and not posed.any():
+            labels.require_poses("`annotations`")
+        return _onto_images(labels[posed], truth, path)
+
+
+def read_boxes(path: str | Path, truth: Labels) -> Labels:
+    """A detector's results list as scored boxes on `truth`'s images; boxes of no size are left out.
+
+    A lone category is taken for people whatever its id; among several, `truth`'s person id is.
+    """
+    with naming(path):
+        document = load_json(Path(path))
+        if not isinstance(document, list):
+            raise InputError("is not a results list; give a list of `image_id`, `bbox`, `score`")
+        people = _people(document, truth)
+        people.refuse(~people.present("bbox"), "has no `bbox`; give a detector's results")
+        found = _found(people, truth, people.boxes())
+        return found[box_areas(found.boxes) > 0]
+
+
+def _people(document: list[Any], truth: Labels) -> Columns:
+    records = convert(document, list[Annotation])
+    categories = {record.category_id for record in records}
+    wanted = categories.intersection(truth.category_ids) if len(categories) > 1 else categories
+    if records and not wanted:
+        raise InputError(
+            f"has several categories, and none is the labels' person id {truth.category_ids[0]}; "
+            "keep only the people"
+        )
+    positions = [row for row, record in enumerate(records) if record.category_id in wanted]
+    return Columns([records[row] for row in positions], positions, "entry ")
+
+
+def _found(people: Columns, truth: Labels, boxes: np.ndarray) -> Labels:
+    count, joints = len(boxes), len(truth.skeleton)
+    stranger = "the labels have no image with this id; give the labels that the model was run on"
+    return Labels(
+        skeleton=truth.skeleton,
+        images=truth.images,
+        image_index=people.image_index(truth.images, stranger),
+        ids=np.arange(1, count + 1),
+        boxes=boxes,
+        areas=body_areas(boxes),
+        is_crowd=np.zeros(count, bool),
+        keypoints=np.zeros((count, joints, 2)),
+        visibility=np.full((count, joints), UNLABELLED),
+        scores=people.scores(),
+        category_ids=truth.category_ids,
+    )
+
+
+def _listed_poses(people: Columns, truth: Labels) -> Labels:
+    people.refuse(~people.present("keypoints"), "has no `keypoints`; give a pose model's results")
+    triples = people.triples(len(truth.skeleton))
+    people.refuse(
+        ~is_number(triples).all(axis=(1, 2)), "`keypoints` holds NaN or is out of range; mend it"
+    )
+    keypoints, joint_scores = triples[..., :2], triples[..., 2]
+    extents = joint_extents(keypoints, np.ones(joint_scores.shape, bool))
+    boxes = np.where(people.present("bbox")[:, None], people.boxes(), extents)
+    return replace(
+        _found(people, truth, boxes),
+        keypoints=keypoints,
+        visibility=np.where(joint_scores > 0, VISIBLE, UNLABELLED),
+        keypoint_scores=joint_scores,
+    )
+
+
+def _onto_images(labels: Labels, truth: Labels, path: str | Path) -> Labels:
+    partners = _partners(labels.images, truth.images)
+    matched = len(set(partners.tolist()) - {-1})
+    if not matched:
+        example = f", such as {truth.images[0].file_name!r}" if truth.images else ""
+        raise InputError(f"names none of the labelled images{example}; predict on those images")
+    if matched < len(truth.images):
+        missing = len(truth.images) - matched
+        logger.warning("%s: lacks %d labelled images; their people count as missed", path, missing)
+    moved = replace(
+        labels,
+        images=truth.images,
+        image_index=partners[labels.image_index],
+        areas=body_areas(labels.boxes),
+        scores=np.ones(len(labels)) if labels.scores is None else labels.scores,
+    )
+    return moved[moved.image_index >= 0]
+
+
+def _partners(images: Sequence[ImageEntry], labelled: Sequence[ImageEntry]) -> np.ndarray:
+    """For each image, the index of the labelled one whose path ends the same way, or -1.
+
+    The longest ending that they share decides, so `day1/a.jpg` finds `C:/data/day1/a.jpg` beside
+    `C:/data/day2/a.jpg`.
+    """
+    ours, theirs = _by_ending(labelled), _by_ending(images)
+    partners = np.full(len(images), -1)
+    for index, image in enumerate(labelled):
+        ending = next((each for each in _endings(image) if each in theirs), None)
+        if ending is None:
+            continue
+        rivals = [each for each in ours[ending] if labelled[each].file_name != image.file_name]
+        candidates = theirs[ending]
+        if rivals:  # leave alone an image that another labelled one matches further up its path
+            candidates = [each for each in candidates if _longest(images[each], ours) == ending]
+        if len(candidates) > 1 or (candidates and partners[candidates[0]] >= 0):
+            raise InputError(f"{ending!r} could be several images; keep their folders in the names")
+        partners[candidates] = index
+    return partners
+
+
+def _endings(image: ImageEntry) -> list[str]:
+    parts = image.file_name.split("/")
+    return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
+def _longest(image: ImageEntry, known: dict[str, list[int]]) -> str | None:
+    return next((ending for ending in _endings(image) if ending in known), None)
+
+
+def _by_ending(images: Sequence[ImageEntry]) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {}
+    for index, image in enumerate(images):
+        for ending in _endings(image):
+            found.setdefault(ending, []).append(index)
+    return found

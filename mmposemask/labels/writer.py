@@ -1,0 +1,72 @@
+"""Write labels as a COCO keypoints dataset."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mmposemask.labels.table import UNLABELLED, Labels, to_xywh
+from mmposemask.outputs import write_result
+
+_PERSON = 1  # the only category id that every stock mmpose path accepts
+
+
+def write_labels(labels: Labels, path: str | Path, *, overwrite: bool = True) -> None:
+    """Write the dataset whole. Without `overwrite`, a file that holds something else is refused."""
+    write_result(Path(path), encode_labels(labels), overwrite=overwrite)
+
+
+def encode_labels(labels: Labels) -> bytes:
+    """The JSON of `labels`, with positions to a thousandth of a pixel."""
+    category = {
+        "id": _PERSON,
+        "name": "person",
+        "supercategory": "person",
+        "keypoints": labels.skeleton.names,
+        "skeleton": [[start + 1, end + 1] for start, end in labels.skeleton.limbs],
+    }
+    images = [
+        {"id": each.id, "file_name": each.file_name, "width": each.width, "height": each.height}
+        | dict(each.extra)
+        for each in labels.images
+    ]
+    dataset = {
+        "info": dict(labels.info),
+        "categories": [category],
+        "images": images,
+        "annotations": _annotations(labels),
+    }
+    return json.dumps(dataset, separators=(",", ":")).encode()
+
+
+def _annotations(labels: Labels) -> list[dict[str, Any]]:
+    triples = np.empty((len(labels), 3 * len(labels.skeleton)), object)  # flags stay integers
+    triples[:, 0::3], triples[:, 1::3] = _rounded(labels.keypoints, 3).transpose(2, 0, 1)
+    triples[:, 2::3] = labels.visibility.astype(int)
+    columns = {
+        "id": labels.ids,
+        "image_id": np.array([image.id for image in labels.images], int)[labels.image_index],
+        "category_id": np.full(len(labels), _PERSON),
+        "bbox": _rounded(to_xywh(labels.boxes), 3),
+        "area": _rounded(labels.areas, 3),
+        "iscrowd": labels.is_crowd.astype(int),
+        "keypoints": triples,
+        "num_keypoints": (labels.visibility > UNLABELLED).sum(axis=1),
+    }
+    if labels.scores is not None:
+        columns["score"] = _rounded(labels.scores, 8)
+    if labels.keypoint_scores is not None:
+        columns["keypoint_scores"] = _rounded(labels.keypoint_scores, 4)
+    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+    annotations = [dict(zip(columns, row, strict=True)) for row in rows]
+
+    # mmpose's bottom-up training masks out these regions by their `segmentation` alone.
+    for row in np.flatnonzero(~labels.has_pose):
+        corners = _rounded(labels.boxes[row, [0, 1, 2, 1, 2, 3, 0, 3]], 3)
+        annotations[row]["segmentation"] = [corners.tolist()]
+    return annotations
+
+
+def _rounded(values: np.ndarray, decimals: int) -> np.ndarray:
+    return values.astype(float).round(decimals)
