@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from mmposemask.compat import STACK, require_stack
 from mmposemask.errors import InputError
 from mmposemask.version import __version__
 
 # Each module has a docstring, `add_arguments(parser)` and `run(args)`. It imports what it calls
-# inside `run`, so that `--help` needs none of the stack.
-COMMANDS: tuple[str, ...] = ()
+# inside `run`, so that `--help` needs none of the stack. `NEEDS` names the parts of `STACK` that
+# the command cannot run without; a module that does not say needs them all.
+COMMANDS: tuple[str, ...] = ("config", "doctor")
 
 USER_ERROR = 2
 INTERRUPTED = 130
@@ -30,13 +32,14 @@ def build_parser() -> argparse.ArgumentParser:
         module = import_module(f"mmposemask.cli.{name}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
-        command.set_defaults(run=module.run)
+        command.set_defaults(run=module.run, needs=getattr(module, "NEEDS", STACK))
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = build_parser().parse_args(argv)
+        require_stack(args.needs)
         return args.run(args) or 0
     except (InputError, OSError) as error:
         print(f"mmposemask: {error}", file=sys.stderr)

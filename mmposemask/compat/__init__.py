@@ -5,5 +5,6 @@ only where its fault is present.
 """
 
 from mmposemask.compat.repairs import active_repairs, install_repairs
+from mmposemask.compat.stack import STACK, require_stack
 
-__all__ = ["active_repairs", "install_repairs"]
+__all__ = ["STACK", "active_repairs", "install_repairs", "require_stack"]
