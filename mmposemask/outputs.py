@@ -1,8 +1,10 @@
 """Write results so that they appear whole, and never replace other results unasked."""
 
+import hashlib
 import json
+import shutil
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -30,24 +32,38 @@ def write_result(path: Path, content: bytes, *, overwrite: bool) -> None:
         scratch.write_bytes(content)
 
 
-def claim_run(record: Path, settings: Mapping[str, Any], *, overwrite: bool) -> bool:
-    """Note a job's `settings` in `record`, and tell whether the job resumes an earlier run.
+def claim_run(
+    record: Path, settings: Mapping[str, Any], *, outputs: Sequence[str], overwrite: bool
+) -> None:
+    """Make the folder of `record` hold this job's results alone, so that the job can resume.
 
-    False means that outputs beside the record, if any, are not this job's and must be made anew.
-    Settings that differ from the recorded ones are refused unless `overwrite` is set.
+    `outputs` are glob patterns for what the job writes there. If they exist and `record` does not
+    hold the same `settings`, they are another job's: refused, or deleted on `overwrite`.
     """
     wanted = json.loads(json.dumps(settings, default=str))
-    if record.exists() and not overwrite:
-        try:
-            earlier = json.loads(record.read_bytes())
-            changed = [key for key in {**earlier, **wanted} if earlier.get(key) != wanted.get(key)]
-        except (ValueError, TypeError):
-            changed = ["settings"]
-        if not changed:
-            return True
-        raise InputError(
-            f"{record.parent}: holds a run with other {', '.join(changed)} (see {record.name}); "
-            "choose a new --out or add --overwrite"
-        )
+    try:
+        earlier = dict(json.loads(record.read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        earlier = {}
+    existing = [path for pattern in outputs for path in record.parent.glob(pattern)]
+    if overwrite:
+        record.unlink(missing_ok=True)  # first, so that a kill cannot leave half a run to resume
+        for path in existing:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    elif existing and earlier != wanted:
+        changed = [key for key in wanted if earlier.get(key) != wanted[key]]
+        origin = f"a run with other {', '.join(changed)}" if earlier else "elsewhere"
+        raise InputError(f"{existing[0]}: is from {origin}; choose a new --out or add --overwrite")
     write_result(record, json.dumps(wanted, indent=2).encode(), overwrite=True)
-    return False
+
+
+def fingerprint(source: str | Path) -> str:
+    """What tells one input from another: a file's name and hash, or any other name as it is."""
+    path = Path(source)
+    if not path.is_file():
+        return str(source)
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+    return f"{path.name} sha256:{digest.hexdigest()[:16]}"

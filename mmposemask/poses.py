@@ -1,6 +1,6 @@
 """The poses of the people in one image."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -52,3 +52,8 @@ class Poses:
             self.skeleton,
             None if self.track_ids is None else self.track_ids[people],
         )
+
+    def moved(self, shift: np.ndarray, zoom: np.ndarray) -> "Poses":
+        """The same people after a shift and then a zoom of the image, both as (x, y)."""
+        boxes = (self.boxes + np.tile(shift, 2)) * np.tile(zoom, 2)
+        return replace(self, keypoints=(self.keypoints + shift) * zoom, boxes=boxes)

@@ -1,0 +1,33 @@
+"""Run the whole recipe on generated classrooms, with no download."""
+
+import argparse
+import shlex
+import sys
+from pathlib import Path
+
+from mmposemask.cli.options import add_overwrite
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out",
+        type=Path,
+        default=Path("runs/demo"),
+        metavar="DIR",
+        help="the folder to write (default: %(default)s)",
+    )
+    add_overwrite(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    print("Pose Mask on generated classrooms: about five minutes on two cores.", file=sys.stderr)
+    from mmposemask.training.demo import DemoSize, run_demo
+
+    result = run_demo(args.out, DemoSize(), overwrite=args.overwrite)
+    print("\nScores on unseen rooms, with given boxes. The data is generated, so they show that")
+    print(f"the recipe learns, and say nothing about real footage.\n\n{result.scores.table()}\n")
+    for title, path in {**result.pictures, "Model": result.checkpoint}.items():
+        print(f"{title + ':':<25}{path}")
+    print(
+        f"\nNext, list the configs to train on your own frames:\n  {shlex.quote(sys.argv[0])} config"
+    )

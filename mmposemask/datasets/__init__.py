@@ -1,0 +1,16 @@
+"""The registered datasets and transforms."""
+
+from mmposemask.datasets.class_pose import ClassPoseDataset
+from mmposemask.datasets.loading import LoadFrame, LoadPersonCrop, LoadPersonRegion
+from mmposemask.datasets.person_crops import PersonCropDataset, PersonResizedCrop
+from mmposemask.datasets.pose_mask import PoseMask
+
+__all__ = [
+    "ClassPoseDataset",
+    "LoadFrame",
+    "LoadPersonCrop",
+    "LoadPersonRegion",
+    "PersonCropDataset",
+    "PersonResizedCrop",
+    "PoseMask",
+]

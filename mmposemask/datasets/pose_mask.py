@@ -1,0 +1,94 @@
+"""The transform that draws a Pose Mask for one crop."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from mmcv.transforms import BaseTransform
+from mmpose.structures.bbox import get_warp_matrix
+
+from mmposemask.errors import InputError
+from mmposemask.masking.patches import patch_weights
+from mmposemask.masking.sampler import MAE_RATIO, sample_mask
+from mmposemask.masking.template import KeypointTemplate
+from mmposemask.registry import TRANSFORMS
+
+OCCLUSION_RATIO = 0.25
+
+
+@TRANSFORMS.register_module()
+class PoseMask(BaseTransform):
+    """Add `mask`: one uint8 a patch of `img`, row by row, 1 where masked.
+
+    The template follows the person's box: through `TopdownAffine` in a pose pipeline, as
+    `gt_bboxes` in a pre-training one, and through a flip in both. With no box it covers the image.
+
+    Args:
+        template: `coco`, `flat` for random masking, or a file from `mmposemask template`.
+        patch_size: The side of a patch in pixels.
+        ratio: The share of patches to mask: 0.75, or 0.25 with `fill`.
+        fill: A grey value or a BGR colour with which to blank the masked patches of `img`.
+        seed: Give each sample the same mask every time, as validation needs.
+    """
+
+    def __init__(
+        self,
+        template: str = "coco",
+        patch_size: int = 16,
+        ratio: float | None = None,
+        fill: int | Sequence[int] | None = None,
+        seed: int | None = None,
+    ) -> None:
+        self.template = torch.from_numpy(KeypointTemplate.load(template).weights)
+        self.patch_size = patch_size
+        self.ratio = (MAE_RATIO if fill is None else OCCLUSION_RATIO) if ratio is None else ratio
+        self.fill = fill
+        self.seed = seed
+
+    def transform(self, results: dict) -> dict:
+        image, size = results["img"], self.patch_size
+        height, width = image.shape[:2]
+        if height % size or width % size:
+            raise InputError(
+                f"PoseMask got a {width} x {height} image, which is no whole number of {size} px "
+                "patches; put it after the crop or resize"
+            )
+        grid = height // size, width // size
+        to_box = torch.from_numpy(_image_to_box(results)[None, :2]).float()
+        weights = patch_weights(self.template, grid, to_box)
+        mask = sample_mask(weights, self.ratio, self._generator(results))[0].numpy()
+        results["mask"] = mask.astype(np.uint8)
+        if self.fill is not None:
+            results["img"] = image.copy()
+            results["img"][mask.reshape(grid).repeat(size, 0).repeat(size, 1)] = self.fill
+        return results
+
+    def _generator(self, results: dict) -> torch.Generator:
+        if self.seed is None:
+            seed = np.random.randint(2**31)  # noqa: NPY002 - the state that MMEngine seeds
+        else:
+            seed = np.random.default_rng([self.seed, results["sample_idx"]]).integers(2**31)
+        return torch.Generator().manual_seed(int(seed))
+
+
+def _image_to_box(results: dict) -> np.ndarray:
+    """The 3 x 3 affine from a point of `img` to the person's box, both as xy from 0 to 1."""
+    height, width = results["img"].shape[:2]
+    to_frame = np.eye(3)
+    if "input_center" in results:
+        box = results["bbox"][0]
+        rotation = results.get("bbox_rotation", [0.0])[0]
+        to_frame[:2] = get_warp_matrix(
+            results["input_center"], results["input_scale"], rotation, (width, height), inv=True
+        )
+    else:
+        box = results.get("gt_bboxes", [(0, 0, width, height)])[0]
+
+    left, top, right, bottom = box
+    direction = results.get("flip_direction")
+    if direction in ("horizontal", "diagonal"):
+        left, right = right, left
+    if direction in ("vertical", "diagonal"):
+        top, bottom = bottom, top
+    from_box = np.array([[right - left, 0, left], [0, bottom - top, top], [0, 0, 1]])
+    return np.linalg.solve(from_box, to_frame @ np.diag([width, height, 1]))

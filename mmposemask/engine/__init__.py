@@ -1,0 +1,13 @@
+"""The registered metrics and hooks."""
+
+from mmposemask.engine.crowd_metric import CrowdMetric
+from mmposemask.engine.hooks import FiniteLossHook, StrictLoadHook, ValidateFirstHook
+from mmposemask.engine.reconstruction_metric import ReconstructionMetric
+
+__all__ = [
+    "CrowdMetric",
+    "FiniteLossHook",
+    "ReconstructionMetric",
+    "StrictLoadHook",
+    "ValidateFirstHook",
+]

@@ -1,0 +1,1 @@
+"""The keypoint template (`template`), patch weights (`patches`) and the sampler (`sampler`)."""

@@ -1,0 +1,7 @@
+"""The registered models."""
+
+from mmposemask.models.mae import PoseMaskMAE, load_mae
+from mmposemask.models.online_reconstruction import ReconstructingPreprocessor
+from mmposemask.models.sidecar import SideCarHead, SideCarViT
+
+__all__ = ["PoseMaskMAE", "ReconstructingPreprocessor", "SideCarHead", "SideCarViT", "load_mae"]

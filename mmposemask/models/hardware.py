@@ -1,0 +1,37 @@
+"""Choose the device, and use bfloat16 where it is fast."""
+
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from typing import Any
+
+import torch
+
+from mmposemask.errors import InputError
+
+
+def choose_device(name: str | None) -> torch.device:
+    """The device of that name; without one, a CUDA GPU if there is one, or else the CPU."""
+    try:
+        return torch.empty(
+            0, device=name or ("cuda" if torch.cuda.is_available() else "cpu")
+        ).device
+    except (RuntimeError, AssertionError) as error:
+        raise InputError(
+            f"no device {name!r} here; `mmposemask doctor` shows what there is"
+        ) from error
+
+
+@cache
+def has_fast_bf16(device: torch.device) -> bool:
+    """Whether the device has bfloat16 instructions. Emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_capability(device)[0] >= 8
+    has_instructions = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
+    return device.type == "cpu" and has_instructions()
+
+
+def fast_precision(device: torch.device, enabled: bool = True) -> AbstractContextManager[Any]:
+    """Autocast to bfloat16 if that pays. MMEngine's `--amp` needs CUDA; where it is on, it wins."""
+    if enabled and has_fast_bf16(device) and not torch.is_autocast_enabled():
+        return torch.autocast(device.type, torch.bfloat16)
+    return nullcontext()

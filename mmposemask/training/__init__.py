@@ -1,0 +1,1 @@
+"""The stages of the recipe, and the demo that runs them all."""
