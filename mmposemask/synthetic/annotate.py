@@ -8,12 +8,13 @@ from mmposemask.synthetic.bodies import Bodies
 from mmposemask.synthetic.camera import Camera
 from mmposemask.synthetic.canvas import NOTHING, top_indices
 from mmposemask.synthetic.figures import faces_camera
-from mmposemask.synthetic.solids import NOBODY, Part, Solids
+from mmposemask.synthetic.solids import Part, Solids
 
+NOBODY = -1
 MIN_VISIBLE_JOINTS = 3
 INFO = {"description": "Generated classrooms with exact labels, rendered by mmposemask"}
 
-_KNEES, _ANKLES = slice(13, 15), slice(15, 17)
+_HIPS, _KNEES, _ANKLES = slice(11, 13), slice(13, 15), slice(15, 17)
 _JOINTS_SHOWN = {
     Part.FURNITURE: (),
     Part.HEAD: (0, 1, 2, 3, 4),
@@ -41,13 +42,15 @@ def annotate(
 
     keypoints, _ = camera.project(bodies.joints)
     last_pixel = np.subtract(camera.size, 1)
-    in_frame = ((keypoints >= 0) & (keypoints <= last_pixel)).all(axis=2)
+    in_frame = np.minimum(keypoints, last_pixel - keypoints).min(axis=2) >= 0
     x, y = np.rint(keypoints.clip(0, last_pixel)).astype(int).transpose(2, 0, 1)
     is_seen = in_frame & (owners[top[y, x]] == np.arange(len(keypoints))[:, None])
     is_seen &= _SHOWS[parts[top[y, x]], np.arange(len(COCO))]
     is_seen[:, :5] &= faces_camera(bodies, camera)
 
-    # A hidden upper body can be inferred; a leg under a desk cannot, unless its foot shows.
+    # A hidden upper body can be inferred. A leg under a desk cannot, and a foot glimpsed between
+    # desks could be anyone's, so an ankle counts only if its knee or hip shows too.
+    is_seen[:, _ANKLES] &= is_seen[:, _KNEES] | is_seen[:, _HIPS]
     is_labelled = in_frame.copy()
     is_labelled[:, _KNEES] &= is_seen[:, _KNEES] | is_seen[:, _ANKLES]
     is_labelled[:, _ANKLES] = is_seen[:, _ANKLES]

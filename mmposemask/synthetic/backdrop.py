@@ -21,8 +21,10 @@ def paint_backdrop(rng: np.random.Generator, room: Room) -> Canvas:
     across, along = np.eye(3)[:2]
     side = [*_wall(length, wall * 0.93, wainscot * 0.93), *_windows(length)]
     back = [*_wall(2 * half, wall, wainscot), *_displays(rng, 2 * half)]
+    shadows = [(x - 0.39, y - 0.72, x + 0.39, y + 0.24, floor * 0.84) for x, y, _ in room.seats]
     surfaces = [
         ((-half, 0, 0), across, along, list(_floor(rng, 2 * half, length, floor))),
+        ((0, 0, 0), across, along, shadows),
         ((-half, 0, 0), along, UP, side),
         ((half, 0, 0), along, UP, side),
         ((-half, length, 0), across, UP, back),

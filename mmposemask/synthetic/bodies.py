@@ -8,7 +8,7 @@ from mmposemask.synthetic.camera import unit
 from mmposemask.synthetic.postures import ANKLES, ELBOWS, HEAD_ANGLES, PELVIS, TORSO_ANGLES, WRISTS
 
 # Metres, for a person of stature 1.
-TORSO, UPPER_ARM, FOREARM, THIGH, SHIN = 0.46, 0.27, 0.24, 0.43, 0.42
+TORSO, UPPER_ARM, FOREARM, THIGH, SHIN = 0.44, 0.27, 0.24, 0.43, 0.42
 # Nose, eyes and ears from the centre of the head.
 FACE = np.array(
     [
@@ -42,12 +42,14 @@ def pose_bodies(
     """Pose N people at (N, 3) `places`, each turned `headings` radians to their left."""
     scale = statures[:, None, None]
     torso_axes = _axes(controls[:, TORSO_ANGLES]) * scale
-    head_axes = _axes(controls[:, HEAD_ANGLES]) * np.sqrt(scale)  # heads vary less than bodies
+    head_axes = (
+        _axes(controls[:, HEAD_ANGLES]) * 1.1 * np.sqrt(scale)
+    )  # heads vary less than bodies
     pelvis = controls[:, PELVIS, None].copy()
     pelvis[..., 2:] *= scale
     hips = pelvis + np.array([(0.095, 0, 0), (-0.095, 0, 0)]) * scale
-    shoulders = pelvis + np.array([(0.17, 0, TORSO), (-0.17, 0, TORSO)]) @ torso_axes
-    head = pelvis + np.array([(0, 0, TORSO + 0.07)]) @ torso_axes
+    shoulders = pelvis + np.array([(0.16, 0, TORSO), (-0.16, 0, TORSO)]) @ torso_axes
+    head = pelvis + np.array([(0, 0, TORSO + 0.06)]) @ torso_axes
     head += np.array([(0, -0.015, 0.135)]) @ head_axes
     elbows, wrists = _reach(
         shoulders, controls[:, WRISTS], controls[:, ELBOWS], UPPER_ARM * scale, FOREARM * scale

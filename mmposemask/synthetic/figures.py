@@ -10,7 +10,7 @@ from mmposemask.synthetic.camera import Camera, unit
 from mmposemask.synthetic.furniture import DESK_LAYER
 from mmposemask.synthetic.looks import Looks
 from mmposemask.synthetic.room import DESK_HEIGHT
-from mmposemask.synthetic.solids import Part, Solids
+from mmposemask.synthetic.solids import Balls, Part, Solids
 
 _LEG_LAYER, _TORSO_LAYER, _UPPER_LAYER = DESK_LAYER - 6, DESK_LAYER - 2, DESK_LAYER + 3
 
@@ -38,7 +38,7 @@ def _nearness(points: np.ndarray, bodies: Bodies, camera: Camera) -> np.ndarray:
 def _torso(bodies: Bodies, looks: Looks) -> Iterator[Solids]:
     girth, at = looks.girth, bodies.on_torso
     hips = [(bodies.joints[:, joint], 0.082 * girth) for joint in (11, 12)]
-    chest = [(at(x, 0, -0.045), 0.098 * girth) for x in (0.085, -0.085)]
+    chest = [(at(x, 0, -0.035), 0.098 * girth) for x in (0.075, -0.075)]
     waist = [(at(x, 0, -0.35), 0.095 * girth) for x in (0.06, -0.06)]
     stripe = [(at(x, -0.075, -0.15), 0.024) for x in (0.085, -0.085)]
     collar = [(at(0, -0.02, 0.02), 0.062)]
@@ -74,7 +74,7 @@ def _arm(bodies: Bodies, looks: Looks, camera: Camera, side: int) -> Iterator[So
     hand = [(wrist + 0.025 * along, 0.036), (wrist + 0.075 * along, 0.031)]
     sleeve = np.where(looks.has_long_sleeves[:, None], looks.shirt * 1.06, looks.skin)
     yield Solids.hulls(
-        [(shoulder, 0.055 * girth), (elbow, 0.045 * girth)], looks.shirt, upper, part
+        [(shoulder, 0.052 * girth), (elbow, 0.045 * girth)], looks.shirt, upper, part
     )
     yield Solids.hulls([(elbow, 0.042 * girth), (wrist, 0.031 * girth)], sleeve, lower, part)
     yield Solids.hulls(hand, looks.skin, lower, part)
@@ -88,26 +88,28 @@ def _head(bodies: Bodies, looks: Looks, camera: Camera) -> Iterator[Solids]:
 
     drop = looks.hair_length[:, None] * (0, 0, 1)
     ends = np.where(looks.hair_length > 0, 0.06, 0.0)
-    mane = [(at(0, 0.02, 0.01), 0.1), *((at(x, 0.04, 0) - drop, ends) for x in (0.065, -0.065))]
+    left, right = (at(x, 0.04, 0) - drop for x in (0.065, -0.065))
+    mane: Balls = [(at(0, 0.02, 0.01), 0.1), (left, ends), (right, ends)]
     yield Solids.hulls(mane, hair * 0.85, _TORSO_LAYER - 1, Part.HEAD, shaded=False)
-    yield Solids.hulls([(at(0, 0.008, 0.018), 0.11)], hair * 1.15, layer, Part.HEAD)
+    yield Solids.hulls([(at(0, 0.008, 0.018), 0.12)], hair * 1.15, layer, Part.HEAD)
     for ear, seen in zip(pairs[2:], is_seen.T[3:], strict=True):
         yield Solids.hulls(
-            [(ear, 0.024)], skin * 0.95, np.where(seen, layer, layer - 0.01), Part.HEAD
+            [(ear, 0.026)], skin * 0.95, np.where(seen, layer, layer - 0.01), Part.HEAD
         )
-    face = [(at(0, -0.025, -0.005), 0.088), (at(0, -0.05, -0.065), 0.056)]
+    face = [(at(0, -0.025, -0.005), 0.097), (at(0, -0.048, -0.062), 0.062)]
     yield Solids.hulls(face, skin, layer, Part.HEAD)
     parting = at(0, -0.055, 0.09) + 0.04 * looks.parting[:, None] * bodies.head_axes[:, 0]
     for x in (0.078, -0.078):
-        fringe = [(parting, 0.03), (at(x, -0.04, 0.048), 0.018), (at(x / 2, -0.01, 0.085), 0.035)]
+        fringe = [(parting, 0.033), (at(x, -0.04, 0.048), 0.02), (at(x / 2, 0, 0.075), 0.048)]
         yield Solids.hulls(fringe, hair * 1.15, layer, Part.HEAD, shaded=False)
 
-    mouth = [(at(x, -0.097, -0.068), 0.006) for x in (0.017, -0.017)]
+    mouth = [(at(x, -0.095, -0.061), 0.003) for x in (0.023, -0.023)]
+    mouth += [(at(x, -0.095, -0.068), 0.006) for x in (0.008, -0.008)]
     marks = [
         (mouth, (skin + 2 * palette.LIPS) * 0.3, 0),
         ([(nose, 0.014)], skin * (0.62, 0.66, 0.78), 0),
     ]
     for joint, eye in enumerate(pairs[:2], start=1):
-        marks += [([(eye, 0.0175)], palette.PAPER, joint), ([(eye, 0.0125)], palette.INK, joint)]
+        marks += [([(eye, 0.0185)], palette.PAPER, joint), ([(eye, 0.014)], palette.INK, joint)]
     for balls, colour, joint in marks:
         yield Solids.hulls(balls, colour, layer, Part.HEAD, shaded=False)[is_seen[:, joint]]

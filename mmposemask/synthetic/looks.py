@@ -27,14 +27,15 @@ def draw_looks(rng: np.random.Generator, people: int) -> Looks:
         return rng.choice(colours, people) + rng.uniform(-spread, spread, (people, 3))
 
     stature, shirt = rng.uniform(0.9, 1.08, people), dye(palette.SHIRTS, 12)
+    skin = dye(palette.SKIN, 3)
     return Looks(
         stature=stature,
         girth=stature * rng.uniform(0.92, 1.12, people),
         hair_length=rng.uniform(0.05, 0.17, people) * (rng.random(people) < 0.45),
         parting=rng.uniform(-1, 1, people),
         has_long_sleeves=rng.random(people) < 0.5,
-        skin=dye(palette.SKIN, 3),
-        hair=dye(palette.HAIR, 3),
+        skin=skin,
+        hair=np.minimum(dye(palette.HAIR, 3), 0.004 * skin[:, 1:2] * skin),  # darker than the face
         shirt=shirt,
         trim=np.where(rng.random((people, 1)) < 0.4, dye(palette.SHIRTS, 12), shirt),
         trousers=dye(palette.TROUSERS, 6),

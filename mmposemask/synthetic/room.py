@@ -32,7 +32,9 @@ def plan_room(rng: np.random.Generator, size: tuple[int, int], people: int | Non
     # Larger rooms have higher ceilings, or their back rows would be wholly hidden.
     position = np.array([side * half_width, 0.0, rng.uniform(1.7, 2.2) + 0.19 * length])
     # Tight at the sides, so that the frame now and then cuts off an arm.
-    headroom = np.array([[-0.1, 0, 2.0], [0.1, 0, 2.0], [0, -0.6, 0.4]])
+    headroom = np.array(
+        [[-0.15, 0, 2.0], [0.15, 0, 2.0], [-0.15, -0.6, 0.6], [0.15, -0.6, 0.6], [0, -0.6, 0.3]]
+    )
     camera = Camera.framing((seats[:, None] + headroom).reshape(-1, 3), position, size)
     desk, chair = rng.choice(palette.DESKS), rng.choice(palette.CHAIRS)
     return Room(seats, people, half_width, length, camera, desk, chair)

@@ -8,7 +8,8 @@ import numpy as np
 
 from mmposemask.synthetic.camera import Camera
 
-NOBODY = -1
+Balls = Sequence[tuple[np.ndarray, np.ndarray | float]]  # (N, 3) centres and their radii
+
 _ANGLES = (np.arange(24) + 0.5) * 2 * np.pi / 24
 _DIRECTIONS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
 _TO_LIGHT = np.array([-0.5, -0.85])  # in the image
@@ -37,14 +38,14 @@ class Solids:
     @classmethod
     def hulls(
         cls,
-        balls: Sequence[tuple[np.ndarray, np.ndarray | float]],
+        balls: Balls,
         colours: np.ndarray,
         layers: np.ndarray | float,
         part: Part = Part.FURNITURE,
         *,
         shaded: bool = True,
     ) -> "Solids":
-        """One solid for each of N owners, around `balls` of (N, 3) centres and their radii."""
+        """One solid for each of N owners."""
         count = len(balls[0][0])
         centres, radii = np.empty((count, 4, 3)), np.empty((count, 4))
         for corner in range(4):
