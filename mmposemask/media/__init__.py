@@ -5,10 +5,15 @@ from mmposemask.media.faces import blur_faces
 from mmposemask.media.images import as_bgr, image_size, read_image, write_image
 from mmposemask.media.sheets import contact_sheet
 from mmposemask.media.suffixes import IMAGE_SUFFIXES, VIDEO_SUFFIXES
+from mmposemask.media.video import Frame, VideoReader
+from mmposemask.media.video_writer import VideoWriter, write_video
 
 __all__ = [
     "IMAGE_SUFFIXES",
     "VIDEO_SUFFIXES",
+    "Frame",
+    "VideoReader",
+    "VideoWriter",
     "as_bgr",
     "blur_faces",
     "contact_sheet",
@@ -16,4 +21,5 @@ __all__ = [
     "image_size",
     "read_image",
     "write_image",
+    "write_video",
 ]

@@ -1,0 +1,61 @@
+"""Open a local video file and read its packets."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mmposemask.errors import InputError
+
+if TYPE_CHECKING:
+    from av import Packet, VideoStream
+    from av.container import InputContainer
+
+_OPTIONS = {
+    # Only containers that hold their own frames: a playlist could name any other file or host.
+    "protocol_whitelist": "file",
+    "format_whitelist": "asf,avi,flv,gif,matroska,mov,mpeg,mpegts",
+    # Read an AVI by its index. Counting its chunks would shift every time after a damaged one.
+    "fflags": "+sortdts",
+}
+
+
+@contextmanager
+def open_video(path: Path) -> Iterator[tuple["InputContainer", "VideoStream"]]:
+    """A local video file and its main video stream."""
+    import av
+
+    if not path.is_file():
+        raise InputError(f"{path}: no such file; give the path of a local video")
+    if path.stat().st_size == 0:
+        raise InputError(f"{path}: the file is empty; copy it again")
+    try:
+        container = av.open(f"file:{path}", container_options=_OPTIONS, metadata_errors="ignore")
+    except PermissionError as error:
+        raise InputError(f"{path}: {error.strerror}; make it readable") from error
+    except av.FFmpegError as error:
+        raise InputError(
+            f"{path}: not a video, or cut off before its index; copy it again or convert it to MP4"
+        ) from error
+    with container:
+        stream = container.streams.best("video")
+        if (
+            not isinstance(stream, av.VideoStream)
+            or stream.codec_context is None
+            or stream.disposition & av.stream.Disposition.attached_pic
+        ):
+            raise InputError(f"{path}: holds no video that can be decoded; convert it to H.264")
+        yield container, stream
+
+
+def packets(container: "InputContainer") -> Iterator["Packet"]:
+    """The packets of every stream, as far as the container can be followed."""
+    import av
+
+    with suppress(av.FFmpegError):  # the timeline reports what is missing as a hole
+        yield from (packet for packet in container.demux() if packet.size)
+
+
+def stamp_of(packet: "Packet") -> int | None:
+    """When a packet is shown or, where the container does not say, decoded, in its own ticks."""
+    return packet.dts if packet.pts is None else packet.pts

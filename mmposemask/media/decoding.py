@@ -1,0 +1,56 @@
+"""Decode a video from any frame on, and number what comes out."""
+
+from collections.abc import Iterator
+from itertools import chain, dropwhile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mmposemask.media.containers import open_video, packets, stamp_of
+from mmposemask.media.timeline import Timeline
+
+if TYPE_CHECKING:
+    from av import Packet, VideoFrame
+
+_MOST_REORDERED = 16  # frames; the limit of H.264
+
+
+def decode_from(
+    path: Path, timeline: Timeline, first: int
+) -> Iterator[tuple[int, "VideoFrame | None"]]:
+    """Frames with their indices, from the last key frame at or before index `first`.
+
+    A failure to decode comes as None, with the index of the frame before it.
+    """
+    import av
+
+    with open_video(path) as (container, stream):
+        stream.thread_type = "AUTO"
+        codec, form = stream.codec_context, container.format.name
+        video: Iterator[Packet] = (p for p in packets(container) if p.stream_index == stream.index)
+        # Passing over packets is exact in every container, which seeking is not. A GIF's frames
+        # paint over one another, whatever their packets claim.
+        keys = timeline.key_stamps[timeline.key_stamps <= timeline.stamps[first]]
+        if first > 0 and len(keys) and form != "gif":
+            video = dropwhile(lambda packet: stamp_of(packet) != keys[-1], video)
+        # These stamp frames in the order stored, which with B-frames is not the order shown.
+        counted = form in ("avi", "asf") and codec.has_b_frames
+        # This decoder drops damaged frames without an error. Others drop sound, repeated ones.
+        silent = codec.name == "hevc"
+
+        index = -1
+        for packet in chain(video, [None]):
+            try:
+                frames = codec.decode(packet)
+            except av.FFmpegError:
+                yield index, None
+                continue
+            for frame in frames:
+                due = index + 1
+                index = due if frame.pts is None else int(timeline.stamps.searchsorted(frame.pts))
+                if counted and not frame.key_frame and index - due <= _MOST_REORDERED:
+                    index = due
+                if (silent or (counted and not frame.key_frame)) and index > due:
+                    yield due - 1, None
+                yield index, frame
+        if silent and index + 1 < len(timeline.stamps):
+            yield index, None
