@@ -13,7 +13,7 @@ from mmposemask.version import __version__
 # Each module has a docstring, `add_arguments(parser)` and `run(args)`. It imports what it calls
 # inside `run`, so that `--help` needs none of the stack. `NEEDS` names the parts of `STACK` that
 # the command cannot run without; a module that does not say needs them all.
-COMMANDS: tuple[str, ...] = ("demo", "config", "doctor", "template", "reconstruct")
+COMMANDS: tuple[str, ...] = ("evaluate", "demo", "config", "doctor", "template", "reconstruct")
 
 USER_ERROR = 2
 INTERRUPTED = 130

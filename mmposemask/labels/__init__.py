@@ -3,7 +3,7 @@
 from mmposemask.labels.reader import read_labels
 from mmposemask.labels.results import read_boxes, read_predictions
 from mmposemask.labels.table import OCCLUDED, UNLABELLED, VISIBLE, ImageEntry, Labels
-from mmposemask.labels.writer import encode_labels, write_labels
+from mmposemask.labels.writer import encode_labels, write_labels, write_results
 
 __all__ = [
     "OCCLUDED",
@@ -16,4 +16,5 @@ __all__ = [
     "read_labels",
     "read_predictions",
     "write_labels",
+    "write_results",
 ]

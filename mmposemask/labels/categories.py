@@ -1,38 +1,49 @@
 """Find which of a COCO file's categories are people, and which joints they have."""
 
+import logging
 from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from mmposemask.errors import InputError
 from mmposemask.labels.schema import Annotation, Category
 from mmposemask.skeleton import COCO, Skeleton, joint_key
 
+logger = logging.getLogger("mmposemask")
+
 _PERSON_NAMES = {"person", "persons", "people", "human", "pedestrian"}
 
 
 def person_categories(
-    categories: Sequence[Category], annotations: Sequence[Annotation]
+    listed: Sequence[Category], annotations: Sequence[Annotation]
 ) -> list[Category]:
     """The categories of people, the leading one first; `student` and `teacher` may both be."""
-    used = {record.category_id for record in annotations}
+    used = {record.category_id for record in annotations if record.category_id is not None}
     posed = {record.category_id for record in annotations if any(record.keypoints or ())}
+    categories = _with_unlisted(listed, used)
+    in_use = [each for each in categories if each.id in used]
     named = [each for each in categories if joint_key(each.name) in _PERSON_NAMES]
-    with_joints = [each for each in categories if each.id in posed] or [
-        each for each in categories if each.keypoints and each.id in used
-    ]
-    if not with_joints:
-        in_use = [each for each in categories if each.id in used]
-        if not named and len(in_use) > 1:
+    with_poses = [each for each in in_use if each.id in posed]
+    if not with_poses:
+        likely = named or [each for each in in_use if each.keypoints]
+        if not likely and len(in_use) > 1:
             raise _ambiguous(in_use)
-        return named or in_use or list(categories[:1])
+        return likely or in_use or categories[:1]
 
-    leaders = [each for each in with_joints if each in named]
-    leader = (leaders or with_joints)[0]
-    alike = [each for each in with_joints if _joints(each) == _joints(leader)]
-    if not leaders and alike != with_joints:
-        raise _ambiguous(with_joints)
     # Some tools keep a person's box in one category and the skeleton in another. Those boxes
-    # would repeat every person, so a category without poses is left out whatever its name.
-    return [leader, *(each for each in alike if each is not leader)]
+    # would repeat every person, so the joints decide which categories join the leader.
+    leader = next((each for each in with_poses if each in named), with_poses[0])
+    rest = [each for each in in_use if each is not leader]
+    if leader.keypoints:
+        alike = [each for each in rest if _joints(each) == _joints(leader)]
+    else:
+        alike = [each for each in rest if each in named]
+    others = [each for each in rest if each in with_poses and each not in alike]
+    if others and leader not in named:
+        raise _ambiguous(with_poses)
+    if others:
+        logger.warning("Only people are read; leaving out the keypoints of %s", _names(others))
+    return [leader, *alike]
 
 
 def file_skeleton(
@@ -50,7 +61,7 @@ def file_skeleton(
 
     names = [str(name) for name in category.keypoints]
     if len(set(_joints(category))) < len(names):
-        raise InputError(f"category `{category.name}` names a joint twice; mend its `keypoints`")
+        raise InputError(f"category {category.name!r} names a joint twice; mend its `keypoints`")
     limbs = category.skeleton or []
     ends = [end for limb in limbs for end in limb]
     first = 0 if 0 in ends else 1  # COCO counts from 1, but some tools do not
@@ -63,6 +74,18 @@ def _joints(category: Category) -> list[str]:
     return [joint_key(str(name)) for name in category.keypoints or ()]
 
 
+def _with_unlisted(listed: Sequence[Category], used: set[int]) -> list[Category]:
+    """`listed`, and a category for each id that only the annotations know."""
+    by_id = {each.id: each for each in listed}
+    if len(by_id) == len(used) == 1:  # whatever their numbers, they can only mean each other
+        return [replace(listed[0], id=min(used))]
+    return [*by_id.values(), *(Category(id_, str(id_)) for id_ in sorted(used - set(by_id)))]
+
+
+def _names(categories: Sequence[Category]) -> str:
+    return ", ".join(repr(each.name) for each in categories[:5])
+
+
 def _ambiguous(categories: Sequence[Category]) -> InputError:
-    names = ", ".join(f"`{each.name}`" for each in categories[:5])
-    return InputError(f"cannot tell which category is people ({names}); name it `person`")
+    names = _names(categories)
+    return InputError(f"cannot tell which of the categories {names} is people; name it `person`")

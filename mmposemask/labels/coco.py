@@ -8,7 +8,7 @@ import numpy as np
 
 from mmposemask.errors import InputError
 from mmposemask.labels.categories import file_skeleton, person_categories
-from mmposemask.labels.columns import Columns, is_number, joint_extents
+from mmposemask.labels.columns import Columns, has_junk, joint_extents
 from mmposemask.labels.joints import match_joints
 from mmposemask.labels.schema import Dataset, Image, convert
 from mmposemask.labels.table import (
@@ -35,9 +35,8 @@ def parse_dataset(document: Any, skeleton: Skeleton | None) -> Labels:
     annotations = dataset.annotations or []
     categories = person_categories(dataset.categories or [], annotations)
     person_ids = tuple(each.id for each in categories)
-    # An id that `categories` does not list is no evidence against being a person.
-    other_ids = {each.id for each in dataset.categories or []} - set(person_ids)
-    positions = [row for row, each in enumerate(annotations) if each.category_id not in other_ids]
+    wanted = {None, *person_ids}
+    positions = [row for row, each in enumerate(annotations) if each.category_id in wanted]
     people = Columns([annotations[row] for row in positions], positions, "annotations")
 
     joints = file_skeleton(categories[0] if categories else None, people.records, skeleton)
@@ -96,13 +95,13 @@ def _images(records: list[Image], raw: list[dict[str, Any]]) -> tuple[ImageEntry
 def _joints(people: Columns, joints: int) -> tuple[np.ndarray, np.ndarray]:
     triples = people.triples(joints)
     keypoints, flags = triples[..., :2], triples[..., 2]
-    placed = is_number(keypoints).all(axis=2)
+    junk = has_junk(keypoints, 2)
     people.refuse(
-        (~placed & (flags > 0)).any(axis=1),
+        np.count_nonzero(junk & (flags > 0), axis=1) > 0,
         "a labelled keypoint is NaN or out of range; mend it or set its flag to 0",
     )
     visibility = np.select([flags == OCCLUDED, flags > 0], [OCCLUDED, VISIBLE], UNLABELLED)
-    return np.where(placed[..., None], keypoints, 0.0), visibility
+    return np.where(junk[..., None], 0.0, keypoints), visibility
 
 
 def _ids(people: Columns) -> np.ndarray:
@@ -118,5 +117,5 @@ def _keypoint_scores(people: Columns, visibility: np.ndarray) -> np.ndarray | No
     if not present.any():
         return None
     scores = people.vectors("keypoint_scores", visibility.shape[1], "one a joint")
-    people.refuse(~is_number(scores).all(axis=1), "`keypoint_scores` holds NaN; mend the entry")
+    people.refuse(has_junk(scores, 1), "`keypoint_scores` holds NaN; mend the entry")
     return np.where(present[:, None], scores, visibility > UNLABELLED)

@@ -13,9 +13,9 @@ from mmposemask.labels.table import ImageEntry
 _MAX_MAGNITUDE = 1e9  # far outside any image, and safe to square
 
 
-def is_number(values: np.ndarray) -> np.ndarray:
-    """False for NaN, infinity and values too large to mean pixels."""
-    return np.abs(values) <= _MAX_MAGNITUDE
+def has_junk(values: np.ndarray, axis: int | tuple[int, ...] = ()) -> np.ndarray:
+    """Whether `axis` holds NaN, infinity or a value too large to mean pixels."""
+    return np.asarray(~(np.abs(values) <= _MAX_MAGNITUDE).all(axis=axis))
 
 
 def joint_extents(keypoints: np.ndarray, used: np.ndarray) -> np.ndarray:
@@ -73,8 +73,8 @@ class Columns:
     def boxes(self) -> np.ndarray:
         """(N, 4) xyxy, zeros where there is no box."""
         xywh = self.vectors("bbox", 4, "x, y, width, height")
-        self.refuse(~is_number(xywh).all(axis=1), "`bbox` is NaN or out of range; mend the box")
-        self.refuse((xywh[:, 2:] < 0).any(axis=1), "`bbox` has a negative size; mend the box")
+        self.refuse(has_junk(xywh, 1), "`bbox` is NaN or out of range; mend the box")
+        self.refuse(xywh[:, 2:].min(axis=1) < 0, "`bbox` has a negative size; mend the box")
         return np.hstack([xywh[:, :2], xywh[:, :2] + xywh[:, 2:]])
 
     def triples(self, joints: int) -> np.ndarray:
@@ -85,5 +85,5 @@ class Columns:
     def scores(self) -> np.ndarray:
         """(N,), 1 where there is no score."""
         scores = np.where(self.present("score"), self.numbers("score"), 1.0)
-        self.refuse(~is_number(scores), "`score` is NaN or out of range; mend or remove the entry")
+        self.refuse(has_junk(scores), "`score` is NaN or out of range; mend or remove the entry")
         return scores

@@ -10,7 +10,7 @@ import numpy as np
 
 from mmposemask.errors import InputError
 from mmposemask.labels.coco import parse_dataset
-from mmposemask.labels.columns import Columns, is_number, joint_extents
+from mmposemask.labels.columns import Columns, has_junk, joint_extents
 from mmposemask.labels.schema import Annotation, convert, load_json, naming
 from mmposemask.labels.table import UNLABELLED, VISIBLE, ImageEntry, Labels, body_areas, box_areas
 
@@ -33,7 +33,7 @@ def read_predictions(path: str | Path, truth: Labels) -> Labels:
         if labels.keypoint_scores is None:
             posed &= labels.has_pose
         if len(labels) and not posed.any():
-            labels.require_poses("`annotations`")
+            raise InputError("has boxes only, with no keypoints; give a pose model's results")
         return _onto_images(labels[posed], truth, path)
 
 
@@ -62,7 +62,7 @@ def _people(document: list[Any], truth: Labels) -> Columns:
             "keep only the people"
         )
     positions = [row for row, record in enumerate(records) if record.category_id in wanted]
-    return Columns([records[row] for row in positions], positions, "entry ")
+    return Columns([records[row] for row in positions], positions, "results")
 
 
 def _found(people: Columns, truth: Labels, boxes: np.ndarray) -> Labels:
@@ -86,9 +86,7 @@ def _found(people: Columns, truth: Labels, boxes: np.ndarray) -> Labels:
 def _listed_poses(people: Columns, truth: Labels) -> Labels:
     people.refuse(~people.present("keypoints"), "has no `keypoints`; give a pose model's results")
     triples = people.triples(len(truth.skeleton))
-    people.refuse(
-        ~is_number(triples).all(axis=(1, 2)), "`keypoints` holds NaN or is out of range; mend it"
-    )
+    people.refuse(has_junk(triples, (1, 2)), "`keypoints` holds NaN or is out of range; mend it")
     keypoints, joint_scores = triples[..., :2], triples[..., 2]
     extents = joint_extents(keypoints, np.ones(joint_scores.shape, bool))
     boxes = np.where(people.present("bbox")[:, None], people.boxes(), extents)

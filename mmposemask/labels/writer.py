@@ -1,6 +1,7 @@
-"""Write labels as a COCO keypoints dataset."""
+"""Write labels as a COCO keypoints dataset, or poses as COCO results."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,26 @@ _PERSON = 1  # the only category id that every stock mmpose path accepts
 def write_labels(labels: Labels, path: str | Path, *, overwrite: bool = True) -> None:
     """Write the dataset whole. Without `overwrite`, a file that holds something else is refused."""
     write_result(Path(path), encode_labels(labels), overwrite=overwrite)
+
+
+def write_results(predictions: Labels, path: str | Path) -> None:
+    """Write poses as a COCO results list, where each joint's third value is its score."""
+    poses = predictions.poses(np.arange(len(predictions)))
+    triples = np.dstack([poses.keypoints, poses.keypoint_scores])
+    columns = {
+        "image_id": _image_ids(predictions),
+        "category_id": np.full(len(poses), _PERSON),
+        "bbox": to_xywh(poses.boxes),
+        "keypoints": triples.reshape(-1, 3 * len(poses.skeleton)),
+        "score": poses.scores,
+    }
+    write_result(Path(path), json.dumps(to_records(columns)).encode(), overwrite=True)
+
+
+def to_records(columns: Mapping[str, np.ndarray]) -> list[dict[str, Any]]:
+    """Arrays of N rows each -> N dictionaries of plain Python values."""
+    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
 def encode_labels(labels: Labels) -> bytes:
@@ -46,7 +67,7 @@ def _annotations(labels: Labels) -> list[dict[str, Any]]:
     triples[:, 2::3] = labels.visibility.astype(int)
     columns = {
         "id": labels.ids,
-        "image_id": np.array([image.id for image in labels.images], int)[labels.image_index],
+        "image_id": _image_ids(labels),
         "category_id": np.full(len(labels), _PERSON),
         "bbox": _rounded(to_xywh(labels.boxes), 3),
         "area": _rounded(labels.areas, 3),
@@ -58,14 +79,17 @@ def _annotations(labels: Labels) -> list[dict[str, Any]]:
         columns["score"] = _rounded(labels.scores, 8)
     if labels.keypoint_scores is not None:
         columns["keypoint_scores"] = _rounded(labels.keypoint_scores, 4)
-    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
-    annotations = [dict(zip(columns, row, strict=True)) for row in rows]
+    annotations = to_records(columns)
 
     # mmpose's bottom-up training masks out these regions by their `segmentation` alone.
     for row in np.flatnonzero(~labels.has_pose):
         corners = _rounded(labels.boxes[row, [0, 1, 2, 1, 2, 3, 0, 3]], 3)
         annotations[row]["segmentation"] = [corners.tolist()]
     return annotations
+
+
+def _image_ids(labels: Labels) -> np.ndarray:
+    return np.array([image.id for image in labels.images], int)[labels.image_index]
 
 
 def _rounded(values: np.ndarray, decimals: int) -> np.ndarray:

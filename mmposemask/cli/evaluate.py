@@ -1,0 +1,31 @@
+"""Score predicted poses against labels, with no cap on people."""
+
+import argparse
+import json
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("truth", type=Path, metavar="TRUTH", help="COCO keypoints labels")
+    parser.add_argument(
+        "predictions",
+        type=Path,
+        metavar="PREDICTIONS",
+        help="a COCO results list, or a whole dataset file",
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object, not a table")
+    parser.add_argument(
+        "--max-people",
+        type=int,
+        metavar="N",
+        help="score only the best N poses of each image; 20 gives stock COCO's figures",
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    from mmposemask.evaluation import score
+    from mmposemask.labels import read_labels, read_predictions
+
+    truth = read_labels(args.truth).require_poses(args.truth)
+    scores = score(truth, read_predictions(args.predictions, truth), args.max_people)
+    print(json.dumps(scores.as_dict(), indent=2) if args.json else scores.table())

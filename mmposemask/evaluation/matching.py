@@ -1,0 +1,126 @@
+"""COCO's keypoint matching and precision-recall curves, computed by hotcoco."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import hotcoco
+import numpy as np
+
+from mmposemask.evaluation.scores import Accuracy
+from mmposemask.labels.table import UNLABELLED, Labels, box_areas, to_xywh
+from mmposemask.labels.writer import to_records
+
+AreaRange = tuple[float, float]
+ANY_AREA: AreaRange = (0.0, 1e10)
+_OKS_50, _OKS_75 = 0, 5  # among COCO's thresholds 0.5, 0.55, ..., 0.95
+
+
+@dataclass(frozen=True)
+class Indexed:
+    """People in hotcoco's form, which is slow to build and serves any number of matchings."""
+
+    index: hotcoco.COCO
+    scored: Labels
+
+
+def index_truth(truth: Labels, joints: np.ndarray) -> Indexed:
+    """`truth`, to be scored on the `joints` (N, K) bool of each person.
+
+    A person with none of those joints is not scored, and excuses the pose that fits their other
+    joints. Dropping those would leave a bare box, which excuses any pose nearby.
+    """
+    scored = truth.has_pose & joints.any(axis=1)
+    index = _index(
+        truth,
+        np.where(scored[:, None], joints, truth.visibility > UNLABELLED),
+        area=truth.areas,
+        iscrowd=truth.is_crowd.astype(int),
+        num_keypoints=joints.sum(axis=1) * scored,
+    )
+    return Indexed(index, truth[scored])
+
+
+def index_predictions(predictions: Labels) -> Indexed:
+    """`predictions`, which must lie on the same images as the truth."""
+    scores = np.ones(len(predictions)) if predictions.scores is None else predictions.scores
+    areas = box_areas(predictions.boxes)
+    index = _index(predictions, predictions.visibility, area=areas, score=scores)
+    return Indexed(index, predictions)
+
+
+class Matches:
+    """Predictions matched to the truth, on `images` (a mask) or all, at each of `sizes` too."""
+
+    def __init__(
+        self,
+        truth: Indexed,
+        predictions: Indexed,
+        max_people: int | None,
+        *,
+        sizes: Sequence[AreaRange] = (),
+        images: np.ndarray | None = None,
+    ) -> None:
+        people = truth.scored
+        chosen = np.ones(len(people.images), bool) if images is None else images
+        self._areas = people.areas[chosen[people.image_index]]
+        self._sizes = [ANY_AREA, *sizes]
+        self._evaluation = hotcoco.COCOeval(truth.index, predictions.index, "keypoints")
+        if not len(self._areas):
+            return
+        busiest = int(np.bincount(predictions.scored.image_index).max(initial=1))
+        params = self._evaluation.params
+        params.img_ids = sorted(_image_ranks(people)[chosen].tolist())
+        params.kpt_oks_sigmas = list(people.skeleton.sigmas)
+        params.max_dets = [min(max_people or busiest, busiest)]
+        params.area_rng = [list(size) for size in self._sizes]
+        params.area_rng_lbl = ["all", *map(str, sizes)]
+        self._evaluation.evaluate()
+        self._evaluation.accumulate()
+
+    def accuracy(self, size: AreaRange = ANY_AREA) -> Accuracy:
+        people = int(np.count_nonzero((size[0] <= self._areas) & (self._areas <= size[1])))
+        curves, column = self._evaluation.eval, self._sizes.index(size)
+        if not people or curves is None:
+            return Accuracy(people)
+        precision = curves["precision"][:, :, 0, column, 0]  # (OKS thresholds, recall levels)
+        recall = curves["recall"][:, 0, column, 0]  # (OKS thresholds,)
+        return Accuracy(
+            people,
+            ap=float(precision.mean()),
+            ap50=float(precision[_OKS_50].mean()),
+            ap75=float(precision[_OKS_75].mean()),
+            ar=float(recall.mean()),
+            found=float(recall[_OKS_50]),
+        )
+
+    def excused(self) -> int:
+        """How many poses matched only something unscored, at OKS 0.5."""
+        return sum(
+            sum(image["dtIgnore"][_OKS_50])
+            for image in self._evaluation.eval_imgs
+            if image is not None and tuple(image["aRng"]) == ANY_AREA
+        )
+
+
+def _image_ranks(labels: Labels) -> np.ndarray:
+    """Stand-ins for the image ids, in the same order, by which COCO breaks ties between scores."""
+    return np.argsort(np.argsort([image.id for image in labels.images]))
+
+
+def _index(labels: Labels, flags: np.ndarray, **fields: np.ndarray) -> hotcoco.COCO:
+    ranks = _image_ranks(labels)
+    columns = {
+        "id": np.arange(1, len(labels) + 1),
+        "image_id": ranks[labels.image_index],
+        "category_id": np.ones(len(labels), int),
+        "bbox": to_xywh(labels.boxes),
+        "keypoints": np.dstack([labels.keypoints, flags]).reshape(-1, 3 * len(labels.skeleton)),
+        **fields,
+    }
+    return hotcoco.COCO(
+        {
+            "images": [{"id": rank, "width": 0, "height": 0} for rank in ranks.tolist()],
+            "categories": [{"id": 1, "name": "person"}],
+            "annotations": to_records(columns),
+        }
+    )

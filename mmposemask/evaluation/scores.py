@@ -1,0 +1,95 @@
+"""The result of scoring, and its two printed forms."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+_MEASURES = ("AP", "AP50", "AP75", "AR", "F1")
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """COCO's measures over some people, from 0 to 1; all None if there are no such people."""
+
+    people: int
+    ap: float | None = None
+    ap50: float | None = None
+    ap75: float | None = None
+    ar: float | None = None
+    found: float | None = None  # the share of them matched at OKS 0.5
+
+    @property
+    def f1(self) -> float | None:
+        """The harmonic mean of AP and AR."""
+        if self.ap is None or self.ar is None:
+            return None
+        return 2 * self.ap * self.ar / (self.ap + self.ar) if self.ar else 0.0
+
+    def measures(self) -> dict[str, float | None]:
+        return dict(zip(_MEASURES, (self.ap, self.ap50, self.ap75, self.ar, self.f1), strict=True))
+
+
+@dataclass(frozen=True)
+class Scores:
+    overall: Accuracy
+    breakdowns: Mapping[str, Mapping[str, Accuracy]]  # by size, crowding and joints; then by part
+    images: int
+    predictions: int
+    excused: int  # poses that fit nobody, yet cost nothing, as they lie near an unscored box
+    max_people: int | None
+    labelled_by: str | None  # the model that made the truth, if one did
+
+    def measures(self) -> dict[str, float | None]:
+        """Every figure from 0 to 1: `AP` to `F1`, `found`, then `AP_small` and the like."""
+        by_part = {
+            f"{name}_{part}": value
+            for parts in self.breakdowns.values()
+            for part, accuracy in parts.items()
+            for name, value in accuracy.measures().items()
+        }
+        return {**self.overall.measures(), "found": self.overall.found, **by_part}
+
+    def as_dict(self) -> dict[str, Any]:
+        """One flat object for JSON, with None where there is nothing to score."""
+        return {
+            **self.measures(),
+            "images": self.images,
+            "people": self.overall.people,
+            "predictions": self.predictions,
+            "excused": self.excused,
+            "max_people": self.max_people,
+            "model_labelled": self.labelled_by is not None,
+            "labelled_by": self.labelled_by,
+        }
+
+    def table(self) -> str:
+        rows = {"all": self.overall} | {
+            f"{by}: {part}": accuracy
+            for by, parts in self.breakdowns.items()
+            for part, accuracy in parts.items()
+        }
+        lines = [_line("", ["people", *_MEASURES])]
+        for name, accuracy in rows.items():
+            cells = [
+                "n/a" if each is None else f"{each:.3f}" for each in accuracy.measures().values()
+            ]
+            lines.append(_line(name, [str(accuracy.people), *cells]))
+        return "\n".join([*lines, "", *self._notes()])
+
+    def _notes(self) -> list[str]:
+        notes = [f"Images: {self.images}. Predicted poses: {self.predictions}."]
+        if self.overall.found is not None:
+            notes.append(f"Labelled people found (OKS 0.5): {self.overall.found:.1%}.")
+        notes.append(f"Poses excused by boxes without keypoints or crowd regions: {self.excused}.")
+        if self.max_people is not None:
+            notes.append(f"Only the best {self.max_people} poses of each image count.")
+        if self.labelled_by is not None:
+            notes.append(
+                f"The truth is model-labelled, by {self.labelled_by}: "
+                "these figures measure agreement with that model."
+            )
+        return notes
+
+
+def _line(name: str, cells: list[str]) -> str:
+    return f"{name:<20}" + "".join(f"{cell:>8}" for cell in cells)

@@ -1,0 +1,67 @@
+"""Score predictions against labels, as a whole and part by part."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from mmposemask.errors import InputError
+from mmposemask.evaluation.crowding import image_crowding
+from mmposemask.evaluation.matching import ANY_AREA, Matches, index_predictions, index_truth
+from mmposemask.evaluation.scores import Scores
+from mmposemask.labels.joints import match_joints
+from mmposemask.labels.table import OCCLUDED, UNLABELLED, VISIBLE, Labels
+
+SIZES = {"small": (0.0, 32.0**2), "medium": (32.0**2, 96.0**2), "large": (96.0**2, ANY_AREA[1])}
+CROWDING = {"sparse": (0.0, 0.1), "crowded": (0.1, 0.3), "packed": (0.3, np.inf)}
+JOINTS = {"visible": VISIBLE, "occluded": OCCLUDED}
+
+
+def score(truth: Labels, predictions: Labels, max_people: int | None = None) -> Scores:
+    """COCO's keypoint measures of `predictions` as they stand, with images matched by id.
+
+    Every pose counts, unless `max_people` keeps only the best of each image; COCO keeps 20.
+    """
+    if max_people is not None and max_people < 1:
+        raise InputError(f"max_people is {max_people}; give 1 or more, or leave it out for no cap")
+    found = index_predictions(_aligned(predictions, truth))
+    labelled = index_truth(truth, truth.visibility > UNLABELLED)
+    match = partial(Matches, predictions=found, max_people=max_people)
+    matches = match(labelled, sizes=list(SIZES.values()))
+    crowding = image_crowding(truth)
+    breakdowns = {
+        "size": {name: matches.accuracy(size) for name, size in SIZES.items()},
+        "crowding": {
+            name: match(labelled, images=(low <= crowding) & (crowding < high)).accuracy()
+            for name, (low, high) in CROWDING.items()
+        },
+        "joints": {
+            name: match(index_truth(truth, truth.visibility == flag)).accuracy()
+            for name, flag in JOINTS.items()
+        },
+    }
+    model = str(truth.info.get("model") or "an unnamed model")
+    return Scores(
+        overall=matches.accuracy(),
+        breakdowns=breakdowns,
+        images=len(truth.images),
+        predictions=len(predictions),
+        excused=0 if truth.has_pose.all() else matches.excused(),
+        max_people=max_people,
+        labelled_by=model if truth.info.get("model_labelled") else None,
+    )
+
+
+def _aligned(predictions: Labels, truth: Labels) -> Labels:
+    """`predictions` on the images and joints of `truth`."""
+    # COCO's matching would take a NaN pose for a perfect one.
+    if not np.isfinite(predictions.keypoints).all():
+        raise InputError("the predicted keypoints hold NaN; check whether the model has diverged")
+    index_of = {image.id: index for index, image in enumerate(truth.images)}
+    if strangers := [image.id for image in predictions.images if image.id not in index_of]:
+        raise InputError(f"the labels have no image with the predictions' id {strangers[0]}")
+    if not len(predictions):
+        return truth[:0]
+    partners = np.array([index_of[image.id] for image in predictions.images])
+    moved = replace(predictions, images=truth.images, image_index=partners[predictions.image_index])
+    return match_joints(moved, truth.skeleton)

@@ -1,0 +1,238 @@
+import json
+
+import numpy as np
+import pytest
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
+from pycocotools.mask import iou
+
+from mmposemask.errors import InputError
+from mmposemask.evaluation import Accuracy, score
+from mmposemask.labels import read_labels, read_predictions
+from mmposemask.skeleton import COCO as SKELETON
+
+
+def person(rng, box, flags=2):
+    xy = rng.uniform(box[:2], np.add(box[:2], box[2:]), (17, 2))
+    flags = np.broadcast_to(flags, 17)
+    return {
+        "category_id": 1,
+        "bbox": list(box),
+        "area": 0.6 * box[2] * box[3],
+        "iscrowd": 0,
+        "keypoints": (np.column_stack([xy, flags]) * (flags > 0)[:, None]).ravel().tolist(),
+        "num_keypoints": int(np.count_nonzero(flags)),
+    }
+
+
+def dataset(frames, image_ids=None):
+    image_ids = image_ids or range(1, len(frames) + 1)
+    people = [
+        each | {"image_id": id_}
+        for id_, frame in zip(image_ids, frames, strict=True)
+        for each in frame
+    ]
+    return {
+        "info": {},
+        "images": [
+            {"id": id_, "file_name": f"{id_}.jpg", "width": 4000, "height": 3000}
+            for id_ in image_ids
+        ],
+        "categories": [{"id": 1, "name": "person", "keypoints": list(SKELETON.names)}],
+        "annotations": [each | {"id": number} for number, each in enumerate(people, 1)],
+    }
+
+
+def row_of_people(count, **options):
+    rng = np.random.default_rng(0)
+    return [person(rng, (90.0 * seat, 100.0, 80.0, 160.0), **options) for seat in range(count)]
+
+
+def perfect(truth):
+    keys = "image_id", "category_id", "keypoints"
+    return [{key: each[key] for key in keys} | {"score": 0.9} for each in truth["annotations"]]
+
+
+@pytest.fixture
+def scored(tmp_path):
+    def run(truth, predictions, max_people=None):
+        (tmp_path / "truth.json").write_text(json.dumps(truth))
+        (tmp_path / "found.json").write_text(json.dumps(predictions))
+        labels = read_labels(tmp_path / "truth.json")
+        return score(labels, read_predictions(tmp_path / "found.json", labels), max_people)
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def crowds():
+    """Every size and crowding, unscored boxes, misses, repeats, false poses and tied scores."""
+    rng = np.random.default_rng(1)
+    frames = []
+    for spread in [150, 300, 500, 900, 3000, 3000]:
+        corners, sides = rng.uniform(0, spread, (26, 2)), rng.uniform(20, 220, 26)
+        boxes = np.column_stack([corners, sides * 0.7, sides]).tolist()
+        flags = rng.choice(3, (26, 17), p=[0.3, 0.1, 0.6])
+        flags[:4] = 0
+        frames.append([person(rng, *each) for each in zip(boxes, flags, strict=True)])
+        frames[-1][0]["iscrowd"] = 1
+    truth = dataset([*frames, []], image_ids=[9, 3, 70, 5, 41, 12, 2])
+
+    predictions = []
+    for each in truth["annotations"]:
+        for _ in range(rng.choice(3, p=[0.1, 0.7, 0.2])):
+            guess = np.reshape(person(rng, each["bbox"])["keypoints"], (17, 3))
+            joints = np.reshape(each["keypoints"], (17, 3))
+            guess[joints[:, 2] > 0, :2] = joints[joints[:, 2] > 0, :2]
+            guess[:, :2] += rng.normal(0, rng.uniform(0, 0.09) * each["bbox"][3], (17, 2))
+            predictions.append(
+                {
+                    "image_id": each["image_id"] if rng.random() < 0.95 else 2,
+                    "category_id": 1,
+                    "keypoints": guess.ravel().tolist(),
+                    "score": round(rng.random(), 1),
+                }
+            )
+    return truth, predictions
+
+
+def pycocotools_run(truth, predictions, max_people, image_ids=None):
+    index = COCO()
+    index.dataset = json.loads(json.dumps(truth))
+    index.createIndex()
+    stock = COCOeval(index, index.loadRes(json.loads(json.dumps(predictions))), "keypoints")
+    stock.params.maxDets = [max_people]
+    stock.params.areaRng = [*stock.params.areaRng, [0, 32**2]]
+    stock.params.imgIds = image_ids or stock.params.imgIds
+    stock.evaluate()
+    stock.accumulate()
+    return stock
+
+
+def assert_same(accuracy, stock, size=0):
+    precision = stock.eval["precision"][:, :, 0, size, 0]
+    recall = stock.eval["recall"][:, 0, size, 0]
+    expected = precision.mean(), precision[0].mean(), precision[5].mean(), recall.mean(), recall[0]
+    assert 0 < expected[0] < 1
+    ours = accuracy.ap, accuracy.ap50, accuracy.ap75, accuracy.ar, accuracy.found
+    assert ours == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("max_people", [20, None])
+def test_equals_pycocotools_overall_and_by_size(scored, crowds, max_people):
+    scores = scored(*crowds, max_people)
+    stock = pycocotools_run(*crowds, max_people or 1000)
+    assert_same(scores.overall, stock)
+    for size, name in enumerate(["medium", "large", "small"], 1):
+        assert_same(scores.breakdowns["size"][name], stock, size)
+    any_size = [each for each in stock.evalImgs[: len(crowds[0]["images"])] if each]
+    assert scores.excused == sum(each["dtIgnore"][0].sum() for each in any_size) > 0
+
+
+def test_crowding_equals_pycocotools_on_those_images(scored, crowds):
+    truth, predictions = crowds
+    groups = {"sparse": [2], "crowded": [], "packed": []}
+    for image in truth["images"][:-1]:
+        here = [each for each in truth["annotations"] if each["image_id"] == image["id"]]
+        boxes = [each["bbox"] for each in here if not each["iscrowd"]]
+        overlap = (iou(boxes, boxes, [0] * len(boxes)) - np.eye(len(boxes))).max(axis=1).mean()
+        groups[list(groups)[np.digitize(overlap, [0.1, 0.3])]].append(image["id"])
+    by_crowding = scored(truth, predictions).breakdowns["crowding"]
+    for name, image_ids in groups.items():
+        assert_same(by_crowding[name], pycocotools_run(truth, predictions, 1000, image_ids))
+
+
+@pytest.mark.parametrize(("name", "flag"), [("visible", 2), ("occluded", 1)])
+def test_joints_equal_pycocotools_on_those_joints(scored, crowds, name, flag):
+    truth, predictions = crowds
+    only = json.loads(json.dumps(truth))
+    for each in only["annotations"]:
+        flags = [value if value == flag else 0 for value in each["keypoints"][2::3]]
+        each["num_keypoints"] = int(np.count_nonzero(flags))
+        if any(flags):
+            each["keypoints"][2::3] = flags
+    accuracy = scored(truth, predictions).breakdowns["joints"][name]
+    assert_same(accuracy, pycocotools_run(only, predictions, 1000))
+
+
+def test_wrong_occluded_joints_leave_the_visible_score_whole(scored):
+    truth = dataset([row_of_people(5, flags=[2] * 13 + [1] * 4)])
+    predictions = perfect(truth)
+    for each in predictions:
+        each["keypoints"] = each["keypoints"][:39] + [3000, 2000, 1] * 4
+    result = scored(truth, predictions).as_dict()
+    assert (result["AP_visible"], result["AP_occluded"]) == pytest.approx((1, 0))
+
+
+def test_forty_perfect_poses_score_one_unless_capped(scored):
+    truth = dataset([row_of_people(40)])
+    assert list(scored(truth, perfect(truth)).overall.measures().values()) == pytest.approx([1] * 5)
+    assert scored(truth, perfect(truth), max_people=20).overall.ar == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("area", [0, None, 4000 * 3000])
+def test_useless_areas_score_as_the_box_would(scored, caplog, area):
+    truth = dataset([row_of_people(8)])
+    predictions = perfect(truth)
+    for each in predictions:
+        each["keypoints"] = [value + 5 for value in each["keypoints"]]
+    for each in truth["annotations"]:
+        each["area"] = 0.53 * 80 * 160
+    expected = pycocotools_run(truth, predictions, 20)
+    for each in truth["annotations"]:
+        each.pop("area") if area is None else each.update(area=area)
+    assert_same(scored(truth, predictions).overall, expected)
+    assert caplog.text.count("0.53") == 1
+
+
+@pytest.mark.parametrize("ids", [[0, 1, 2], [7, 7, 7]])
+def test_untidy_labels_score_one(scored, ids):
+    truth = dataset([row_of_people(3)], image_ids=[0])
+    truth["categories"][0].update(id=42, name="pupil")
+    for each, id_ in zip(truth["annotations"], ids, strict=True):
+        each.update(id=id_, category_id=42)
+        del each["iscrowd"], each["num_keypoints"]
+    assert scored(truth, perfect(truth)).overall.ap == pytest.approx(1)
+    assert scored(truth, truth).overall.ap == pytest.approx(1)
+
+
+def test_a_part_with_nobody_in_it_has_no_score(scored):
+    truth = dataset([row_of_people(3)])
+    scores = scored(truth, perfect(truth))
+    assert scores.as_dict()["AP_small"] is scores.as_dict()["F1_occluded"] is None
+    small = next(line for line in scores.table().splitlines() if "small" in line)
+    assert small.split()[2:] == ["0"] + ["n/a"] * 5
+
+
+def test_no_predictions_score_zero(scored):
+    result = scored(dataset([row_of_people(3)]), []).as_dict()
+    assert (result["AP"], result["AR"], result["F1"], result["found"]) == (0, 0, 0, 0)
+
+
+def test_a_bare_box_excuses_a_pose_beside_it_and_that_is_counted(scored):
+    rng = np.random.default_rng(0)
+    truth = dataset([[*row_of_people(1), person(rng, (1000, 1000, 100, 100), flags=0)]])
+    beside = dataset([[*row_of_people(1), person(rng, (1100, 1100, 100, 100))]])
+    scores = scored(truth, perfect(beside)[::-1])
+    assert (scores.overall.ap, scores.excused) == (pytest.approx(1), 1)
+
+
+def test_model_labelled_truth_is_declared(scored):
+    truth = dataset([row_of_people(2)])
+    assert "model-labelled" not in scored(truth, perfect(truth)).table()
+    truth["info"] = {"model_labelled": True, "model": "hrnet-w32"}
+    scores = scored(truth, perfect(truth))
+    assert "model-labelled, by hrnet-w32" in scores.table()
+    assert scores.as_dict()["model_labelled"] is True
+
+
+def test_nan_poses_are_refused(tmp_path):
+    (tmp_path / "truth.json").write_text(json.dumps(dataset([row_of_people(2)])))
+    truth, diverged = read_labels(tmp_path / "truth.json"), read_labels(tmp_path / "truth.json")
+    diverged.keypoints[0] = np.nan
+    with pytest.raises(InputError, match="NaN"):
+        score(truth, diverged)
+
+
+def test_f1_is_the_one_that_adg_pose_reports():
+    assert Accuracy(people=1, ap=0.648, ar=0.696).f1 == pytest.approx(0.671, abs=5e-4)
