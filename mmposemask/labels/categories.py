@@ -62,12 +62,16 @@ def file_skeleton(
     names = [str(name) for name in category.keypoints]
     if len(set(_joints(category))) < len(names):
         raise InputError(f"category {category.name!r} names a joint twice; mend its `keypoints`")
-    limbs = category.skeleton or []
-    ends = [end for limb in limbs for end in limb]
+    return Skeleton.from_names(names, _limbs(category.skeleton or [], len(names)))
+
+
+def _limbs(listed: list[list[int | str]], joints: int) -> list[tuple[int, int]]:
+    """0-based pairs, or none if the list does not fit the joints, as CrowdPose's does not."""
+    ends = [int(end) for limb in listed for end in limb if str(end).isdecimal()]
     first = 0 if 0 in ends else 1  # COCO counts from 1, but some tools do not
-    if not all(first <= end < first + len(names) for end in ends):
-        limbs = []  # CrowdPose, for one, lists the limbs of another skeleton
-    return Skeleton.from_names(names, [(start - first, end - first) for start, end in limbs])
+    if len(ends) != 2 * len(listed) or max(ends, default=0) >= first + joints:
+        return []
+    return [(start - first, end - first) for start, end in zip(ends[::2], ends[1::2], strict=True)]
 
 
 def _joints(category: Category) -> list[str]:

@@ -1,7 +1,6 @@
 """Read a model's output onto the images of the labels that it was run on."""
 
 import logging
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,8 +10,11 @@ import numpy as np
 from mmposemask.errors import InputError
 from mmposemask.labels.coco import parse_dataset
 from mmposemask.labels.columns import Columns, has_junk, joint_extents
+from mmposemask.labels.image_names import match_images
+from mmposemask.labels.joints import match_joints
 from mmposemask.labels.schema import Annotation, convert, load_json, naming
-from mmposemask.labels.table import UNLABELLED, VISIBLE, ImageEntry, Labels, body_areas, box_areas
+from mmposemask.labels.table import UNLABELLED, VISIBLE, Labels, body_areas, box_areas
+from mmposemask.skeleton import COCO
 
 logger = logging.getLogger("mmposemask")
 
@@ -20,8 +22,9 @@ logger = logging.getLogger("mmposemask")
 def read_predictions(path: str | Path, truth: Labels) -> Labels:
     """Scored poses on `truth`'s images and skeleton.
 
-    A COCO results list is matched by image id, and has its joints in `truth`'s order. A whole
-    dataset file is matched by image name and joint name; a pose without a score has score 1.
+    A COCO results list is matched by image id. It names no joints: COCO's 17 are taken to be in
+    COCO's order, any others in `truth`'s. A whole dataset file is matched by image name and joint
+    name. A pose without a score has score 1.
     """
     with naming(path):
         document = load_json(Path(path))
@@ -90,17 +93,22 @@ def _listed_poses(people: Columns, truth: Labels) -> Labels:
     keypoints, joint_scores = triples[..., :2], triples[..., 2]
     extents = joint_extents(keypoints, np.ones(joint_scores.shape, bool))
     boxes = np.where(people.present("bbox")[:, None], people.boxes(), extents)
-    return replace(
+    reordered = truth.skeleton.names != COCO.names and set(truth.skeleton.names) == set(COCO.names)
+    if reordered:
+        logger.warning("The labels reorder COCO's joints; the results are read in COCO's order")
+    poses = replace(
         _found(people, truth, boxes),
+        skeleton=COCO if reordered else truth.skeleton,
         keypoints=keypoints,
         visibility=np.where(joint_scores > 0, VISIBLE, UNLABELLED),
         keypoint_scores=joint_scores,
     )
+    return match_joints(poses, truth.skeleton)
 
 
 def _onto_images(labels: Labels, truth: Labels, path: str | Path) -> Labels:
-    partners = _partners(labels.images, truth.images)
-    matched = len(set(partners.tolist()) - {-1})
+    partners = match_images(labels.images, truth.images)
+    matched = np.count_nonzero(partners >= 0)
     if not matched:
         example = f", such as {truth.images[0].file_name!r}" if truth.images else ""
         raise InputError(f"names none of the labelled images{example}; predict on those images")
@@ -115,42 +123,3 @@ def _onto_images(labels: Labels, truth: Labels, path: str | Path) -> Labels:
         scores=np.ones(len(labels)) if labels.scores is None else labels.scores,
     )
     return moved[moved.image_index >= 0]
-
-
-def _partners(images: Sequence[ImageEntry], labelled: Sequence[ImageEntry]) -> np.ndarray:
-    """For each image, the index of the labelled one whose path ends the same way, or -1.
-
-    The longest ending that they share decides, so `day1/a.jpg` finds `C:/data/day1/a.jpg` beside
-    `C:/data/day2/a.jpg`.
-    """
-    ours, theirs = _by_ending(labelled), _by_ending(images)
-    partners = np.full(len(images), -1)
-    for index, image in enumerate(labelled):
-        ending = next((each for each in _endings(image) if each in theirs), None)
-        if ending is None:
-            continue
-        rivals = [each for each in ours[ending] if labelled[each].file_name != image.file_name]
-        candidates = theirs[ending]
-        if rivals:  # leave alone an image that another labelled one matches further up its path
-            candidates = [each for each in candidates if _longest(images[each], ours) == ending]
-        if len(candidates) > 1 or (candidates and partners[candidates[0]] >= 0):
-            raise InputError(f"{ending!r} could be several images; keep their folders in the names")
-        partners[candidates] = index
-    return partners
-
-
-def _endings(image: ImageEntry) -> list[str]:
-    parts = image.file_name.split("/")
-    return ["/".join(parts[start:]) for start in range(len(parts))]
-
-
-def _longest(image: ImageEntry, known: dict[str, list[int]]) -> str | None:
-    return next((ending for ending in _endings(image) if ending in known), None)
-
-
-def _by_ending(images: Sequence[ImageEntry]) -> dict[str, list[int]]:
-    found: dict[str, list[int]] = {}
-    for index, image in enumerate(images):
-        for ending in _endings(image):
-            found.setdefault(ending, []).append(index)
-    return found

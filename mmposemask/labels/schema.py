@@ -28,7 +28,7 @@ class Category(msgspec.Struct):
     id: Id
     name: str = ""
     keypoints: list[str | int] | None = None
-    skeleton: list[tuple[int, int]] | None = None
+    skeleton: list[list[int | str]] | None = None
 
 
 class Annotation(msgspec.Struct, gc=False):
@@ -39,7 +39,7 @@ class Annotation(msgspec.Struct, gc=False):
     category_id: Id | None = None
     bbox: list[float] | None = None
     area: float | None = None
-    iscrowd: bool | None = None
+    iscrowd: bool | int | None = None
     keypoints: list[float | None] | None = None
     score: float | None = None
     keypoint_scores: list[float] | None = None
