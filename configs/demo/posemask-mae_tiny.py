@@ -4,7 +4,9 @@ _base_ = "../pretrain/posemask-mae_vit-b_hub-classpose.py"
 norm_cfg = dict(type="LN", eps=1e-6)
 model = dict(
     backbone=dict(
-        arch=dict(embed_dims=96, num_layers=3, num_heads=3, feedforward_channels=256),
+        arch=dict(
+            _delete_=True, embed_dims=96, num_layers=3, num_heads=3, feedforward_channels=256
+        ),
         img_size=64,
         patch_size=8,
         norm_cfg=norm_cfg,

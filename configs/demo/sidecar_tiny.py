@@ -5,7 +5,9 @@ codec = dict(type="UDPHeatmap", input_size=(48, 64), heatmap_size=(24, 32), sigm
 codec.update(blur_kernel_size=7)
 model = dict(
     backbone=dict(
-        arch=dict(embed_dims=96, num_layers=3, num_heads=3, feedforward_channels=256),
+        arch=dict(
+            _delete_=True, embed_dims=96, num_layers=3, num_heads=3, feedforward_channels=256
+        ),
         img_size=(64, 48),
         patch_size=8,
         patch_cfg=dict(padding=0),

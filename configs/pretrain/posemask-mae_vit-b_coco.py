@@ -25,6 +25,7 @@ val_pipeline = [
 ]
 train_dataloader = dict(
     batch_size=64,
+    collate_fn=dict(_delete_=True, type="default_collate"),  # it cannot take the inherited scope
     dataset=dict(
         _delete_=True,
         type="mmposemask.PersonCropDataset",

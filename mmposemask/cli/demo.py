@@ -28,6 +28,5 @@ def run(args: argparse.Namespace) -> None:
     print(f"the recipe learns, and say nothing about real footage.\n\n{result.scores.table()}\n")
     for title, path in {**result.pictures, "Model": result.checkpoint}.items():
         print(f"{title + ':':<25}{path}")
-    print(
-        f"\nNext, list the configs to train on your own frames:\n  {shlex.quote(sys.argv[0])} config"
-    )
+    print("\nNext, list the configs to train on your own frames:")
+    print(f"  {shlex.quote(sys.argv[0])} config")

@@ -26,7 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from mmposemask.training.reconstruct import Reconstruction, reconstruct
+    from mmposemask.training.reconstruct import reconstruct
+    from mmposemask.training.redraw import Reconstruction
 
     job = Reconstruction(
         args.labels, args.images, args.mae, args.template, args.ratio, args.count, args.seed

@@ -77,10 +77,7 @@ def _image_to_box(results: dict) -> np.ndarray:
     to_frame = np.eye(3)
     if "input_center" in results:
         box = results["bbox"][0]
-        rotation = results.get("bbox_rotation", [0.0])[0]
-        to_frame[:2] = get_warp_matrix(
-            results["input_center"], results["input_scale"], rotation, (width, height), inv=True
-        )
+        to_frame[:2] = _crop_to_frame(results, (width, height))
     else:
         box = results.get("gt_bboxes", [(0, 0, width, height)])[0]
 
@@ -92,3 +89,15 @@ def _image_to_box(results: dict) -> np.ndarray:
         top, bottom = bottom, top
     from_box = np.array([[right - left, 0, left], [0, bottom - top, top], [0, 0, 1]])
     return np.linalg.solve(from_box, to_frame @ np.diag([width, height, 1]))
+
+
+def _crop_to_frame(results: dict, size: tuple[int, int]) -> np.ndarray:
+    """The inverse (2, 3) of `TopdownAffine`'s warp, to within a pixel."""
+    centre, scale = results["input_center"], results["input_scale"]
+    angle = results.get("bbox_rotation", [0.0])[0]
+    warps = [get_warp_matrix(centre, scale, turn, size, inv=True) for turn in (angle, -angle)]
+    if not angle:
+        return warps[0]
+    # With UDP it turns the other way, and only the keypoints show which way that was.
+    moved, joints = (results[key][0, :, :2] for key in ("transformed_keypoints", "keypoints"))
+    return min(warps, key=lambda warp: np.abs(moved @ warp[:, :2].T + warp[:, 2] - joints).sum())

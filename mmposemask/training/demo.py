@@ -12,7 +12,8 @@ from mmposemask.media import draw_poses, read_image, write_image
 from mmposemask.outputs import claim_run
 from mmposemask.synthetic import write_classrooms
 from mmposemask.training import runs
-from mmposemask.training.reconstruct import Reconstruction, reconstruct
+from mmposemask.training.reconstruct import reconstruct
+from mmposemask.training.redraw import Reconstruction
 from mmposemask.training.template import make_template
 
 

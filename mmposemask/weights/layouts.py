@@ -21,10 +21,10 @@ _BLOCK: Renames = (
 )
 _TIMM: Renames = (
     (r"^(mask_token|decoder_)", r"neck.\1"),
-    (r"^(cls_token|pos_embed|patch_embed|blocks|norm|fc_norm)\b", r"backbone.\1"),
+    (r"^(cls_token|pos_embed|patch_embed|blocks|norm1?|fc_norm)\b", r"backbone.\1"),
     (r"^backbone\.blocks\.", "backbone.layers."),
     (r"^backbone\.patch_embed\.proj\.", "backbone.patch_embed.projection."),
-    (r"^backbone\.(norm|fc_norm|last_norm)\.", "backbone.ln1."),
+    (r"^backbone\.(norm1?|fc_norm|last_norm)\.", "backbone.ln1."),
     (r"^neck\.decoder_norm\.", "neck.ln1."),
     (r"^keypoint_head\.", "head."),
 )
@@ -35,7 +35,7 @@ _TRANSFORMERS: Renames = (
     (r"^embeddings\.cls_token", "backbone.cls_token"),
     (r"^encoder\.layer\.", "backbone.layers."),
     (r"^layernorm\.", "backbone.ln1."),
-    (r"^decoder\.decoder_layers\.", "neck.decoder_blocks."),
+    (r"^decoder\.decoder_(layers|encoder\.layer)\.", "neck.decoder_blocks."),
     (r"^decoder\.decoder_norm\.", "neck.ln1."),
     (r"^decoder\.", "neck."),
     (r"^head\.deconv1\.", "head.deconv_layers.0."),

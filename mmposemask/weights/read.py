@@ -38,9 +38,11 @@ def read_checkpoint(source: str | Path) -> Checkpoint:
 
 def from_contents(contents: Any, source: str) -> Checkpoint:
     """Make sense of what `torch.load` returned."""
-    if not isinstance(contents, Mapping):
-        raise InputError(f"{source}: holds a {type(contents).__name__}, not a model's weights")
-    stored = contents.get("state_dict", contents.get("model", contents))
+    stored = contents
+    if isinstance(contents, Mapping):
+        stored = contents.get("state_dict", contents.get("model", contents))
+    if not isinstance(stored, Mapping):
+        raise InputError(f"{source}: holds a {type(stored).__name__}, not a model's weights")
     tensors = {
         name.removeprefix("module."): value.float() if value.is_floating_point() else value
         for name, value in stored.items()

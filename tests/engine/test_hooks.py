@@ -1,0 +1,98 @@
+import pytest
+import torch
+from mmengine import Config
+from mmengine.runner import Runner
+
+from mmposemask.errors import InputError
+
+pytestmark = pytest.mark.filterwarnings("ignore:The metainfo config file")
+
+
+@pytest.fixture
+def config(shipped, classrooms, tmp_path):
+    config = shipped("sidecar_tiny", {"model.backbone.init_cfg": None, "log_level": "ERROR"})
+    config.work_dir = str(tmp_path / "run")
+    config.train_cfg.max_epochs = 1
+    del config.train_dataloader.dataset.datasets[1:]
+    config.train_dataloader.dataset.datasets[0].data_root = str(classrooms)
+    for loader in (config.val_dataloader, config.test_dataloader):
+        loader.dataset.data_root = str(classrooms)
+    return config
+
+
+@pytest.fixture
+def vitpose(config, build):
+    """A stock ViTPose of the same size as `config`, and its own config."""
+    stock = Config(config.to_dict())
+    stock.model.backbone.type, stock.model.head.type = "mmpretrain.VisionTransformer", "HeatmapHead"
+    del stock.model.backbone.sidecar, stock.model.head.sidecar_channels
+    model = build(stock)
+    for parameter in model.parameters():
+        parameter.data.normal_(0, 0.1)
+    return model, stock
+
+
+def heatmaps(model, images):
+    with torch.no_grad():
+        return model.eval()(images, None)
+
+
+@pytest.mark.parametrize("job", ["train", "test"])
+def test_sidecar_starts_with_a_stock_checkpoints_heatmaps(config, vitpose, save, tmp_path, job):
+    config.load_from = save(*vitpose, tmp_path / "vitpose.pth")
+    config.train_cfg.max_epochs, config.param_scheduler = 0, None
+    runner = Runner.from_cfg(config)
+    getattr(runner, job)()
+    images = torch.randn(2, 3, 64, 48)
+    assert torch.equal(heatmaps(runner.model.cpu(), images), heatmaps(vitpose[0], images))
+
+
+def test_sidecar_starts_with_a_trained_checkpoints_heatmaps(shipped, real_data, build, tmp_path):
+    path = real_data / "checkpoints/vitpose-s-mini.pth"
+    stock = build(Config.fromfile(path.with_suffix(".py")))
+    stock.load_state_dict(torch.load(path)["state_dict"])
+    config = shipped("sidecar_vit-s_short_classpose-256x192", {"log_level": "ERROR"})
+    config.work_dir = str(tmp_path)
+    runner = Runner.from_cfg(config)
+    runner.load_checkpoint(str(path))
+    images = torch.randn(1, 3, 256, 192)
+    assert torch.equal(heatmaps(runner.model.cpu(), images), heatmaps(stock, images))
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"backbone.arch.num_heads": 6}, "num_heads 3, but the config says 6"),
+        ({"backbone.patch_cfg.padding": 2}, "patch padding 0, but the config says 2"),
+        ({"backbone.norm_cfg": dict(type="LN", eps=1e-3)}, "norm epsilon"),
+        ({"head.decoder.type": "MSRAHeatmap"}, "codec UDPHeatmap, but the config says MSRA"),
+        ({"backbone.arch.num_layers": 4}, r"lacks 12 .* such as backbone\.layers\.3"),
+        ({"backbone.arch.num_layers": 2}, r"has 12 .* such as backbone\.layers\.2"),
+        ({"head.out_channels": 14}, r"\(17, 32, 1, 1\).*\(14, 32, 1, 1\)"),
+    ],
+)
+def test_another_models_checkpoint_is_refused(config, vitpose, save, tmp_path, change, message):
+    config.load_from = save(*vitpose, tmp_path / "vitpose.pth")
+    config.merge_from_dict({f"model.{key}": value for key, value in change.items()})
+    with pytest.raises(InputError, match=message):
+        Runner.from_cfg(config).test()
+
+
+def test_half_a_sidecar_is_refused(config, build, save, tmp_path):
+    model = build(config)
+    del model.backbone.sidecar.layer2
+    config.load_from = save(model, config, tmp_path / "half.pth")
+    with pytest.raises(InputError, match=r"lacks .* backbone\.sidecar\.layer2"):
+        Runner.from_cfg(config).test()
+
+
+def test_a_nan_loss_stops_and_keeps_the_last_good_checkpoint(config, tmp_path):
+    config.train_cfg.max_epochs = 3
+    runner = Runner.from_cfg(config)
+    runner.model.head.loss_module.register_forward_hook(
+        lambda module, inputs, loss: loss * (torch.nan if runner.epoch == 1 else 1)
+    )
+    with pytest.raises(InputError, match="nan at step 2"):
+        runner.train()
+    (kept,) = (tmp_path / "run").glob("epoch_*.pth")
+    assert all(tensor.isfinite().all() for tensor in torch.load(kept)["state_dict"].values())
