@@ -10,7 +10,6 @@ from mmposemask.compat.stack import OPTIONAL, STACK, require_stack
 from mmposemask.errors import InputError
 from mmposemask.version import __version__
 
-
 _DISTRIBUTIONS = {"mim": "openmim"}
 
 

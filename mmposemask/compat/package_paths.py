@@ -1,6 +1,7 @@
 """Let MMEngine resolve `_base_ = 'mmpose::...'` where setuptools no longer has pkg_resources."""
 
 import sys
+import warnings
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
@@ -20,6 +21,10 @@ def get_installed_path(package: str) -> str:
 
 def mend(mmengine: ModuleType) -> bool:
     if find_spec("pkg_resources"):
+        # MMEngine reloads it for every inherited config, and a user cannot act on the warning.
+        warnings.filterwarnings(
+            "ignore", "pkg_resources is deprecated", module="mmengine|importlib"
+        )
         return False
     # Several of MMEngine's modules have imported these functions by name.
     modules = [module for name, module in sys.modules.items() if name.split(".")[0] == "mmengine"]

@@ -2,6 +2,7 @@
 
 from mmposemask.datasets.class_pose import ClassPoseDataset
 from mmposemask.datasets.loading import LoadFrame, LoadPersonCrop, LoadPersonRegion
+from mmposemask.datasets.person_boxes import PersonBoxDataset
 from mmposemask.datasets.person_crops import PersonCropDataset, PersonResizedCrop
 from mmposemask.datasets.pose_mask import PoseMask
 
@@ -10,6 +11,7 @@ __all__ = [
     "LoadFrame",
     "LoadPersonCrop",
     "LoadPersonRegion",
+    "PersonBoxDataset",
     "PersonCropDataset",
     "PersonResizedCrop",
     "PoseMask",

@@ -2,11 +2,13 @@
 
 from mmposemask.engine.crowd_metric import CrowdMetric
 from mmposemask.engine.hooks import FiniteLossHook, StrictLoadHook, ValidateFirstHook
+from mmposemask.engine.person_box_metric import PersonBoxMetric
 from mmposemask.engine.reconstruction_metric import ReconstructionMetric
 
 __all__ = [
     "CrowdMetric",
     "FiniteLossHook",
+    "PersonBoxMetric",
     "ReconstructionMetric",
     "StrictLoadHook",
     "ValidateFirstHook",

@@ -1,0 +1,37 @@
+import json
+
+import pytest
+import torch
+
+from mmposemask.engine import PersonBoxMetric
+
+SEATS = [[20 * seat, 0, 20 * seat + 10, 30] for seat in range(300)]
+
+
+def score(truth, found, **options):
+    metric = PersonBoxMetric(**options)
+    sample = {
+        "img_id": 9,
+        "instances": [{"bbox": box, "ignore_flag": 0} for box in truth],
+        "pred_instances": {"bboxes": torch.tensor(found), "scores": torch.ones(len(found)) / 2},
+    }
+    metric.process(None, [sample])
+    return metric.compute_metrics(metric.results)
+
+
+@pytest.mark.parametrize(("found", "ap", "ar"), [(300, 1, 1), (150, 51 / 101, 0.5), (0, 0, 0)])
+def test_every_one_of_300_people_counts(found, ap, ar):
+    assert score(SEATS, SEATS[:found]) == pytest.approx(dict(AP=ap, AP50=ap, AP75=ap, AR=ar))
+
+
+def test_a_box_with_iou_two_thirds_passes_four_thresholds():
+    scores = score([[0, 0, 10, 30]], [[0, 0, 10, 20]])
+    assert scores == pytest.approx(dict(AP=0.4, AP50=1, AP75=0, AR=0.4))
+
+
+def test_unlabelled_frames_give_a_box_file_and_no_scores(tmp_path):
+    path = tmp_path / "detections" / "val.bbox.json"
+    assert score([], [[5, 6, 15, 36]], box_file=str(path)) == {}
+    assert json.loads(path.read_text()) == [
+        {"image_id": 9, "category_id": 1, "bbox": [5, 6, 10, 30], "score": 0.5}
+    ]
