@@ -18,6 +18,10 @@ _OPTIONS = {
     # Read an AVI by its index. Counting its chunks would shift every time after a damaged one.
     "fflags": "+sortdts",
 }
+_STRAY_BYTES = 1024  # more than Matroska's own framing puts between two packets
+_TS_MOST_BYTES = 2**24  # examined between two packets
+_TS_SYNC = b"G"  # the first byte of each cell of a transport stream
+_TS_LAYOUTS = (0, 188), (0, 192), (4, 192)  # its offset and the cell size; camcorders use 192
 
 
 @contextmanager
@@ -54,6 +58,28 @@ def packets(container: "InputContainer") -> Iterator["Packet"]:
 
     with suppress(av.FFmpegError):  # the timeline reports what is missing as a hole
         yield from (packet for packet in container.demux() if packet.size)
+
+
+def packets_with_losses(path: Path, container: "InputContainer") -> Iterator[tuple["Packet", bool]]:
+    """Each packet, and whether others may have been lost next to it.
+
+    FFmpeg steps over damage in Matroska and transport streams in silence, so the bytes between
+    packets are examined.
+    """
+    form, block, used = container.format.name, 0, 0
+    with path.open("rb") as file:
+        for packet in packets(container):
+            lost = packet.is_corrupt
+            if packet.pos is not None and packet.pos > block:  # packets can share a block
+                if form == "matroska,webm":
+                    lost |= packet.pos - block - used > _STRAY_BYTES
+                elif form == "mpegts":
+                    file.seek(block)
+                    cells = file.read(min(packet.pos - block, _TS_MOST_BYTES))
+                    lost |= all(cells[at::size].strip(_TS_SYNC) for at, size in _TS_LAYOUTS)
+                block, used = packet.pos, 0
+            used += packet.size
+            yield packet, lost
 
 
 def stamp_of(packet: "Packet") -> int | None:

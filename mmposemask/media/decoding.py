@@ -11,8 +11,6 @@ from mmposemask.media.timeline import Timeline
 if TYPE_CHECKING:
     from av import Packet, VideoFrame
 
-_MOST_REORDERED = 16  # frames; the limit of H.264
-
 
 def decode_from(
     path: Path, timeline: Timeline, first: int
@@ -46,10 +44,11 @@ def decode_from(
                 continue
             for frame in frames:
                 due = index + 1
-                index = due if frame.pts is None else int(timeline.stamps.searchsorted(frame.pts))
-                if counted and not frame.key_frame and index - due <= _MOST_REORDERED:
+                if frame.pts is None or (counted and not frame.key_frame):
                     index = due
-                if (silent or (counted and not frame.key_frame)) and index > due:
+                else:
+                    index = int(timeline.stamps.searchsorted(frame.pts))
+                if silent and index > due:
                     yield due - 1, None
                 yield index, frame
         if silent and index + 1 < len(timeline.stamps):

@@ -54,7 +54,7 @@ def _colours(ids: np.ndarray) -> list[list[int]]:
     """A bright BGR colour for each id, far in hue from those of the ids next to it."""
     if len(ids) == 0:
         return []
-    hsv = np.full((1, len(ids), 3), (0, 190, 255), np.uint8)
+    hsv = np.full((1, len(ids), 3), (0, 165, 255), np.uint8)
     hsv[0, :, 0] = ids * _GOLDEN_RATIO % 1 * 180
     return cv2.cvtColor(hsv, cv2.COLOR_HSV2BGR)[0].tolist()
 

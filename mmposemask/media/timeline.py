@@ -1,7 +1,6 @@
 """Learn when each frame of a video is shown, without decoding any."""
 
 from array import array
-from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -10,14 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mmposemask.errors import InputError
-from mmposemask.media.containers import open_video, packets, stamp_of
+from mmposemask.media.containers import open_video, packets_with_losses, stamp_of
 
 if TYPE_CHECKING:
-    from av import Packet, VideoStream
+    from av import VideoStream
     from av.container import InputContainer
 
 _REORDERED = 4  # how far a frame is stored from where it is shown
-_STRAY_BYTES = 1024  # more than Matroska's own framing puts between two packets
 _MISSING_TAIL = 1.0  # seconds by which a sound file may fall short of its stated length
 
 
@@ -27,6 +25,7 @@ class Timeline:
 
     stamps: np.ndarray  # (F,) in the stream's own ticks
     times: np.ndarray  # (F,)
+    step: float  # the usual time between frames
     end: float  # when the last frame stops showing
     key_stamps: np.ndarray  # of the frames at which decoding can begin
     holes: list[tuple[float, float]]  # spans that are lost from the container, or depend on those
@@ -43,7 +42,7 @@ def read_timeline(path: Path, until: float) -> Timeline:
         tick = stream.time_base or Fraction(1)
         size = round(stream.width * (stream.sample_aspect_ratio or 1)), stream.height
         stated_end, reached, last_length = _stated_end(container, stream), 0.0, 0
-        for packet, suspect in _with_suspicion(container):
+        for packet, suspect in packets_with_losses(path, container):
             stamp = stamp_of(packet)
             if stamp is None:
                 continue
@@ -71,10 +70,11 @@ def read_timeline(path: Path, until: float) -> Timeline:
     times = (shown - shown[0]) * tick.numerator / tick.denominator
     end = float(times[-1] + last_length * tick)
     key_times = np.append(times[np.searchsorted(shown, key_stamps)], end)
-    holes = _holes_near(np.searchsorted(shown, suspects), times, key_times)
+    step = float(np.median(np.diff(times))) if len(times) > 1 else end
+    holes = _holes_near(np.searchsorted(shown, suspects), times, key_times, step)
     if stated_end - reached > _MISSING_TAIL:
         holes.append((end, end + stated_end - reached))
-    return Timeline(shown, times, end, np.array(key_stamps), holes, size)
+    return Timeline(shown, times, step, end, np.array(key_stamps), holes, size)
 
 
 def _stated_end(container: "InputContainer", stream: "VideoStream") -> float:
@@ -85,31 +85,14 @@ def _stated_end(container: "InputContainer", stream: "VideoStream") -> float:
     return ((container.duration or 0) + (0 if from_zero else container.start_time or 0)) / 1e6
 
 
-def _with_suspicion(container: "InputContainer") -> Iterator[tuple["Packet", bool]]:
-    """Each packet, and whether others may have been lost next to it."""
-    # Matroska's reader steps over damage in silence; only the unused bytes betray it.
-    silent = container.format.name == "matroska,webm"
-    block, used = 0, 0
-    for packet in packets(container):
-        unused = 0
-        if silent and packet.pos not in (None, block):  # several packets can share a block
-            unused, block, used = (packet.pos or 0) - block - used, packet.pos or 0, 0
-        used += packet.size
-        yield packet, packet.is_corrupt or unused > _STRAY_BYTES
-
-
 def _holes_near(
-    suspects: np.ndarray, times: np.ndarray, key_times: np.ndarray
+    suspects: np.ndarray, times: np.ndarray, key_times: np.ndarray, step: float
 ) -> list[tuple[float, float]]:
     """From each pause close to a suspect frame up to the next key frame.
 
     A pause alone is only a variable frame rate.
     """
-    steps = np.diff(times)
-    if len(steps) == 0:
-        return []
-    usual = np.median(steps)
     near = suspects[:, None] + np.arange(-_REORDERED, _REORDERED + 1)
-    pauses = np.intersect1d(np.flatnonzero(steps > 1.5 * usual), near)
+    pauses = np.intersect1d(np.flatnonzero(np.diff(times) > 1.5 * step), near)
     ends = key_times[np.searchsorted(key_times, times[pauses + 1])]
-    return list(zip((times[pauses] + usual).tolist(), ends.tolist(), strict=True))
+    return list(zip((times[pauses] + step).tolist(), ends.tolist(), strict=True))

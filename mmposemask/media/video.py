@@ -124,7 +124,9 @@ class VideoReader:
         stop = min(stop, self._stop)
         if first < stop:
             edges = np.append(self._timeline.times, self._timeline.end)
-            self._damaged.add((float(edges[first]), float(edges[stop])))
+            # Frames just before the first may be lost from the timeline too.
+            start = min(edges[first], edges[first - 1] + self._timeline.step)
+            self._damaged.add((float(start), float(edges[stop])))
 
 
 def _as_shown(decoded: "VideoFrame", size: tuple[int, int]) -> np.ndarray:
