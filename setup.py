@@ -51,7 +51,8 @@ setup(
     # Nothing here may replace a part of an existing OpenMMLab environment; the stack is an extra.
     install_requires=requirements("runtime"),
     extras_require={
-        "lite": requirements("lite"),
+        "lite": requirements("lite", "tracking"),
+        "tracking": requirements("tracking"),
         "hf": requirements("hf"),
         "tests": requirements("tests", "hf"),
     },
