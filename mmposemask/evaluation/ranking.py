@@ -20,7 +20,7 @@ def rank_poses(poses: Poses, areas: np.ndarray) -> Poses:
     confident = poses.keypoint_scores > CONFIDENT_JOINT
     total = poses.keypoint_scores.sum(axis=1, where=confident)
     scores = poses.scores * total / np.maximum(confident.sum(axis=1, dtype=total.dtype), 1)
-    order = np.argsort(-scores, kind="stable")
+    order = np.argsort(scores, kind="stable")[::-1]  # of two equal scores, mmpose takes the later
     ranked = replace(poses, scores=scores)[order]
 
     repeats = np.triu(_mutual_oks(ranked, areas[order]) > DUPLICATE_OKS, k=1)

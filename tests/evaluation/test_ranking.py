@@ -36,3 +36,9 @@ def test_suppression_equals_stock():
 
 def test_nobody_stays_nobody():
     assert len(rank_poses(Poses.empty(), np.zeros(0))) == 0
+
+
+def test_of_equal_scores_the_later_comes_first():
+    keypoints = np.arange(2)[:, None, None] * np.full((17, 2), 500.0)
+    ranked = rank_poses(poses_at(keypoints, [0.0, 0.0]), np.full(2, 100.0))
+    np.testing.assert_array_equal(ranked.keypoints, keypoints[::-1])
