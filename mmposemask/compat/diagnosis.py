@@ -1,6 +1,7 @@
 """What this environment has and lacks."""
 
 import platform
+import warnings
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.metadata import version
@@ -23,7 +24,9 @@ class Diagnosis:
 
 
 def diagnose() -> Diagnosis:
-    faults = {part: _fault(part) for part in (*STACK, *OPTIONAL)}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the parts' own deprecation notices would bury the report
+        faults = {part: _fault(part) for part in (*STACK, *OPTIONAL)}
     fault = _fault(*STACK)
     return Diagnosis(
         versions={
