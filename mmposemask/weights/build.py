@@ -6,7 +6,7 @@ from typing import Any
 from unittest.mock import patch
 
 from mmengine.config import ConfigDict
-from mmengine.registry import MODELS
+from mmengine.registry import MODELS, Registry
 from torch import nn
 
 from mmposemask.errors import InputError
@@ -22,6 +22,11 @@ def build_model(model: Mapping[str, Any], scope: str, source: str) -> nn.Module:
 
     The caller's default scope is left as it was. `source` names the config in messages.
     """
+    return build_registered(MODELS, model, scope, source).eval()
+
+
+def build_registered(registry: Registry, part: Mapping[str, Any], scope: str, source: str) -> Any:
+    """Build any `part` of such a config, a transform for instance, under the same rules."""
 
     def refuse(name: str) -> None:
         raise InputError(f"{source}: its config names {name}, which is not a registered part")
@@ -39,11 +44,13 @@ def build_model(model: Mapping[str, Any], scope: str, source: str) -> nn.Module:
                 refuse(value)
         return value
 
-    config = cleaned({**model, "_scope_": scope})
+    config = cleaned({**part, "_scope_": scope})
     # What a registry does not hold, it would import by its dotted name and call.
     with patch("mmengine.registry.registry.get_object_from_string", return_value=None):
         try:
-            return MODELS.build(config).eval()
+            return registry.build(config)
         except (KeyError, TypeError, AssertionError) as error:
             reason = str(error).strip("'\"").split(". Please check")[0]
-            raise InputError(f"{source}: cannot build the model of its config: {reason}") from error
+            raise InputError(
+                f"{source}: cannot build the {registry.name} of its config: {reason}"
+            ) from error

@@ -16,7 +16,7 @@ class PublishedModel:
 
 
 def find_published(package: str, name: str) -> PublishedModel | None:
-    """The model with that name or alias, as `mim search PACKAGE` lists them."""
+    """The model with that name or alias, as `mim search PACKAGE` lists them, or file name."""
     root = _shipped_files(package)
     for text in _metafiles(root):
         if name.lower() not in text.lower():  # parsing them all takes seconds
@@ -24,6 +24,7 @@ def find_published(package: str, name: str) -> PublishedModel | None:
         for model in yaml.safe_load(text).get("Models", []):
             aliases = model.get("Alias", [])
             names = [model["Name"], *([aliases] if isinstance(aliases, str) else aliases)]
+            names.append(str(model.get("Weights")).rpartition("/")[2])
             if name.lower() in map(str.lower, names) and model.get("Weights"):
                 return PublishedModel(root / model["Config"], model["Weights"])
     return None

@@ -1,0 +1,89 @@
+"""Any object detector of the transformers library."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from inspect import signature
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import torch
+from safetensors import SafetensorError
+from transformers import AutoImageProcessor, AutoModelForObjectDetection
+from transformers.utils import logging
+
+from mmposemask.errors import InputError
+from mmposemask.inference.detection.network import Found, measure_input_size, person_labels
+from mmposemask.inference.detection.precision import autocast_parts
+from mmposemask.weights.fetch import fetch
+
+# A softmax against "no object" gives far higher scores than the focal loss of later models.
+_SOFTMAX_MODELS = ("detr", "yolos")
+_SOFTMAX_MIN_SCORE, _FOCAL_MIN_SCORE = 0.7, 0.4
+_SATURATED_SHARE = 0.5
+_BF16_PARTS = r"model\.(backbone|encoder)|vit"
+
+
+class HubNetwork:
+    def __init__(
+        self, source: str, device: torch.device, bf16: bool, min_score: float | None
+    ) -> None:
+        self._processor, model = _read(fetch(source), source)
+        self._people = person_labels(model.config.id2label, source)
+        self._model = model.to(device, memory_format=torch.channels_last).eval()
+        if bf16:
+            autocast_parts(model, _BF16_PARTS, device)
+        softmax = model.config.model_type in _SOFTMAX_MODELS
+        self._min_score = min_score or (_SOFTMAX_MIN_SCORE if softmax else _FOCAL_MIN_SCORE)
+        self.input_size = measure_input_size(lambda image: self._prepare(image).pixel_values)
+
+    @torch.inference_mode()
+    def __call__(self, image: np.ndarray) -> Found:
+        outputs = self._model(**self._prepare(image).to(self._model.device))
+        queries = outputs.logits.shape[1]
+        decode = self._processor.post_process_object_detection
+        no_cap = {"top_k": queries} if "top_k" in signature(decode).parameters else {}
+        [objects] = decode(outputs, self._min_score, [image.shape[:2]], **no_cap)
+        boxes, scores, labels = (objects[k].cpu().numpy() for k in ("boxes", "scores", "labels"))
+        people = np.isin(labels, self._people)
+        return Found(boxes[people], scores[people], len(labels) >= _SATURATED_SHARE * queries)
+
+    def _prepare(self, image: np.ndarray) -> Any:
+        rgb = cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
+        return self._processor(rgb, input_data_format="channels_last", return_tensors="pt")
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Without transformers' table of loaded tensors, which `_read` checks itself."""
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
+
+
+@_quietly()
+def _read(folder: Path, source: str) -> tuple[Any, Any]:
+    local = {"local_files_only": True, "trust_remote_code": False}
+    try:
+        model, report = AutoModelForObjectDetection.from_pretrained(
+            folder, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **local
+        )
+        processor = AutoImageProcessor.from_pretrained(folder, **local)
+    except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
+        reason = str(error).strip().splitlines()[0]
+        raise InputError(
+            f"{source}: not an object detector that transformers loads from safetensors ({reason})"
+        ) from error
+    if missing := sorted(report["missing_keys"]):
+        raise InputError(
+            f"{source}: lacks {len(missing)} tensor(s) that the model needs, such as {missing[0]}; "
+            "use a trained object detector"
+        )
+    return processor, model

@@ -1,0 +1,54 @@
+"""Turn the name of a detector into one that runs."""
+
+from pathlib import Path
+
+import torch
+
+from mmposemask.compat.stack import require_stack
+from mmposemask.errors import InputError
+from mmposemask.inference.detection.detector import PersonDetector
+from mmposemask.inference.detection.network import Network
+
+DEFAULT_DETECTOR = "cascade-mask-rcnn_convnext-s-p4-w7_fpn_4conv1fc-giou_amp-ms-crop-3x_coco"
+
+
+def load_detector(
+    detector: str | Path | None,
+    *,
+    config: str | Path | None = None,
+    device: torch.device,
+    precision: str = "auto",
+    min_score: float | None = None,
+) -> PersonDetector:
+    """Load a name from mmdet's model index, a checkpoint, or `hf:<hub id or folder>`.
+
+    `config` replaces the one inside a checkpoint: a file, or the name of a published or shipped
+    one. `precision` is "fp32", "bf16", or "auto" for whichever the device is faster at.
+    Without `min_score`, the threshold suits the kind of detector.
+    """
+    # Through mmpretrain, these import every OpenMMLab package and transformers.
+    from mmposemask.models.hardware import has_fast_bf16
+    from mmposemask.weights.fetch import HUB_PREFIX
+
+    if precision not in ("auto", "fp32", "bf16"):
+        raise InputError(f"no precision {precision!r}; give auto, fp32 or bf16")
+    if min_score is not None and not 0 < min_score <= 1:
+        raise InputError(f"the lowest box score is {min_score}; give one above 0 and up to 1")
+    if detector is None and config is not None:
+        raise InputError(f"{config}: a config needs its weights; give them with --detector FILE")
+    source = str(detector or DEFAULT_DETECTOR)
+    bf16 = has_fast_bf16(device) if precision == "auto" else precision == "bf16"
+
+    network: Network
+    if source.startswith(HUB_PREFIX):
+        if config is not None:
+            raise InputError(f"{source}: brings its own config; leave --detector-config out")
+        require_stack(["transformers"])
+        from mmposemask.inference.detection.hub_network import HubNetwork
+
+        network = HubNetwork(source, device, bf16, min_score)
+    else:
+        from mmposemask.inference.detection.mmdet_network import MMDetNetwork
+
+        network = MMDetNetwork(source, config, device, bf16, min_score)
+    return PersonDetector(network)

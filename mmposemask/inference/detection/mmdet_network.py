@@ -1,0 +1,73 @@
+"""Any box detector of MMDetection."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from mmdet.models import BaseDetector
+from mmengine.dataset import Compose
+from mmengine.model import revert_sync_batchnorm
+from mmengine.registry import TRANSFORMS
+
+from mmposemask.errors import InputError
+from mmposemask.inference.detection import mmdet_config
+from mmposemask.inference.detection.mmdet_source import read_detector
+from mmposemask.inference.detection.network import Found, measure_input_size, person_labels
+from mmposemask.inference.detection.precision import autocast_parts
+from mmposemask.weights import Checkpoint, build_model, load_weights
+from mmposemask.weights.build import build_registered
+
+_SOFTMAX_MIN_SCORE, _SIGMOID_MIN_SCORE = 0.5, 0.3
+_PROPOSALS_AN_OBJECT = 10
+_BF16_PARTS = r"backbone|neck|rpn_head\.rpn_conv|.*\.(shared|cls|reg)_(convs|fcs)(\.\d+)+"
+
+
+class MMDetNetwork:
+    def __init__(
+        self,
+        source: str,
+        config: str | Path | None,
+        device: torch.device,
+        bf16: bool,
+        min_score: float | None,
+    ) -> None:
+        checkpoint = read_detector(source, config)
+        softmax = mmdet_config.has_softmax_scores(checkpoint.model)
+        self._min_score = min_score or (_SOFTMAX_MIN_SCORE if softmax else _SIGMOID_MIN_SCORE)
+        self._model = _load_model(checkpoint, self._min_score).to(device)
+        self._people = person_labels(mmdet_config.class_names(checkpoint), source)
+        if bf16:
+            autocast_parts(self._model, _BF16_PARTS, device)
+        queries = mmdet_config.count_queries(checkpoint.model)
+        self._room = queries / 2 if queries else mmdet_config.PROPOSALS / _PROPOSALS_AN_OBJECT
+        steps = mmdet_config.pixel_transforms(checkpoint)
+        self._pipeline = Compose([build_registered(TRANSFORMS, s, "mmdet", source) for s in steps])
+        self.input_size = measure_input_size(lambda image: self._prepare(image)["inputs"])
+
+    @torch.inference_mode()
+    def __call__(self, image: np.ndarray) -> Found:
+        batch = {name: [value] for name, value in self._prepare(image).items()}
+        objects = self._model.test_step(batch)[0].pred_instances.cpu().numpy()
+        sure = objects.scores >= self._min_score
+        people = sure & np.isin(objects.labels, self._people)
+        return Found(objects.bboxes[people], objects.scores[people], sure.sum() >= self._room)
+
+    def _prepare(self, image: np.ndarray) -> dict[str, Any]:
+        shape = image.shape[:2]
+        return self._pipeline(dict(img=image, img_shape=shape, ori_shape=shape))
+
+
+def _load_model(checkpoint: Checkpoint, min_score: float) -> Any:
+    source = checkpoint.source
+    not_a_detector = InputError(f"{source}: its config is not that of a box detector of mmdet")
+    if not (checkpoint.model.keys() & {"roi_head", "bbox_head"}):
+        raise not_a_detector
+    model = build_model(mmdet_config.for_crowds(checkpoint.model, min_score), "mmdet", source)
+    if not isinstance(model, BaseDetector):
+        raise not_a_detector
+    # Only now, since some heads refuse to be built without their mask branch.
+    if hasattr(model, "roi_head"):
+        model.roi_head.mask_head = None
+    load_weights(model, checkpoint, may_differ=[r"roi_head\.mask_"], unused=["ema_"])
+    return revert_sync_batchnorm(model).eval()

@@ -1,0 +1,48 @@
+"""What every kind of detection network offers, and the rules that they share."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from torch import Tensor
+
+from mmposemask.errors import InputError
+
+# Neighbours often overlap by more than the usual 0.5; beyond this, two boxes are one person.
+NMS_IOU = 0.7
+_PERSON_NAMES = ("person", "people", "persons", "pedestrian", "human")
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """The people of one pass."""
+
+    boxes: np.ndarray  # (N, 4) xyxy, in the pixels of the image given
+    scores: np.ndarray  # (N,)
+    saturated: bool = False  # so many objects that the network may have had no room for more
+
+
+class Network(Protocol):
+    input_size: tuple[int, int]  # the longer and shorter side that it resizes an image to fit
+
+    def __call__(self, image: np.ndarray) -> Found:
+        """One pass over (H, W, 3) uint8 BGR pixels."""
+
+
+def measure_input_size(prepare: Callable[[np.ndarray], Tensor]) -> tuple[int, int]:
+    """Try a network's preprocessing, since configs have a dozen ways to state a size."""
+    wide, square = (prepare(np.zeros((*size, 3), np.uint8)) for size in ((256, 2048), (1024, 1024)))
+    return max(wide.shape[-2:]), min(square.shape[-2:])
+
+
+def person_labels(names: Mapping[int, str], source: str) -> list[int]:
+    """The labels that mean a person. A model with one class is taken to find people."""
+    labels = [label for label, name in names.items() if name.strip().lower() in _PERSON_NAMES]
+    if not labels and len(names) != 1:
+        shown = ", ".join(list(names.values())[:5])
+        raise InputError(
+            f"{source}: none of its {len(names)} classes ({shown}) is named person; "
+            "use a detector of people, or give their class that name in its config"
+        )
+    return labels or list(names)
