@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -32,12 +32,33 @@ def write_result(path: Path, content: bytes, *, overwrite: bool) -> None:
         scratch.write_bytes(content)
 
 
+@contextmanager
+def own_file(path: Path, *, overwrite: bool) -> Iterator[Path]:
+    """As `whole_file`, for a result that grows from run to run and that users may edit.
+
+    A hidden ledger beside it holds the hashes of what we wrote. Anything else is somebody's work.
+    """
+    ledger = path.with_name(f".{path.name}.written")
+    ours = ledger.read_text().split() if ledger.exists() else []
+    if not overwrite and path.exists() and _digest(path) not in ours:
+        raise InputError(f"{path}: was edited, or is from elsewhere; move it or add --overwrite")
+    with whole_file(path) as scratch:
+        yield scratch
+        with ledger.open("a") as file:  # first, so that a kill leaves no file that is not listed
+            print(_digest(scratch), file=file)
+
+
 def claim_run(
-    record: Path, settings: Mapping[str, Any], *, outputs: Sequence[str], overwrite: bool
+    record: Path,
+    settings: Mapping[str, Any],
+    *,
+    outputs: Iterable[str],
+    overwrite: bool,
+    root: Path | None = None,
 ) -> None:
     """Make the folder of `record` hold this job's results alone, so that the job can resume.
 
-    `outputs` are glob patterns for what the job writes there. If they exist and `record` does not
+    `outputs` are glob patterns for what the job writes there, or in `root`. If they exist and `record` does not
     hold the same `settings`, they are another job's: refused, or deleted on `overwrite`.
     """
     wanted = json.loads(json.dumps(settings, default=str))
@@ -45,7 +66,7 @@ def claim_run(
         earlier = dict(json.loads(record.read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):
         earlier = {}
-    existing = [path for pattern in outputs for path in record.parent.glob(pattern)]
+    existing = [path for pattern in outputs for path in (root or record.parent).glob(pattern)]
     if overwrite:
         record.unlink(missing_ok=True)  # first, so that a kill cannot leave half a run to resume
         for path in existing:
@@ -60,10 +81,12 @@ def claim_run(
 def fingerprint(source: str | Path) -> str:
     """What tells one input from another: a file's name and hash, or any other name as it is."""
     path = Path(source)
-    if not path.is_file():
-        return str(source)
+    return f"{path.name} sha256:{_digest(path)}" if path.is_file() else str(source)
+
+
+def _digest(path: Path) -> str:
     digest = hashlib.sha256()
     with path.open("rb") as file:
         while block := file.read(1 << 20):
             digest.update(block)
-    return f"{path.name} sha256:{digest.hexdigest()[:16]}"
+    return digest.hexdigest()[:16]

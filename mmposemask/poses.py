@@ -1,6 +1,7 @@
 """The poses of the people in one image."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,9 @@ class Poses:
     boxes: np.ndarray  # (N, 4) xyxy
     scores: np.ndarray  # (N,)
     skeleton: Skeleton = COCO
-    track_ids: np.ndarray | None = None  # (N,), in video only
+    track_ids: np.ndarray | None = None  # (N,), in video only, as are the next two
+    frame: int | None = None  # the index among all the frames of the file
+    time: float | None = None  # seconds
 
     def __post_init__(self) -> None:
         people, joints = len(self.keypoints), len(self.skeleton)
@@ -44,14 +47,12 @@ class Poses:
 
     def __getitem__(self, people: np.ndarray | slice) -> "Poses":
         """The people that an index array, a boolean mask or a slice selects."""
-        return Poses(
-            self.keypoints[people],
-            self.keypoint_scores[people],
-            self.boxes[people],
-            self.scores[people],
-            self.skeleton,
-            None if self.track_ids is None else self.track_ids[people],
-        )
+        columns: dict[str, Any] = {
+            name: value[people]
+            for name, value in vars(self).items()
+            if isinstance(value, np.ndarray)
+        }
+        return replace(self, **columns)
 
     def moved(self, shift: np.ndarray, zoom: np.ndarray) -> "Poses":
         """The same people after a shift and then a zoom of the image, both as (x, y)."""

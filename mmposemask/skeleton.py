@@ -28,6 +28,15 @@ class Skeleton:
     def __len__(self) -> int:
         return len(self.names)
 
+    def subset(self, joints: Sequence[int]) -> "Skeleton":
+        """Those joints in that order, with the limbs between them."""
+        place = {joint: index for index, joint in enumerate(joints)}
+        return Skeleton(
+            tuple(self.names[joint] for joint in joints),
+            tuple(self.sigmas[joint] for joint in joints),
+            tuple((place[a], place[b]) for a, b in self.limbs if a in place and b in place),
+        )
+
     @classmethod
     def from_names(cls, names: Sequence[str], limbs: Sequence[tuple[int, int]] = ()) -> "Skeleton":
         """Those joints in that order. COCO's get its spelling, its sigmas and its limbs."""

@@ -28,5 +28,7 @@ def run(args: argparse.Namespace) -> None:
     print(f"the recipe learns, and say nothing about real footage.\n\n{result.scores.table()}\n")
     for title, path in {**result.pictures, "Model": result.checkpoint}.items():
         print(f"{title + ':':<25}{path}")
-    print("\nNext, list the configs to train on your own frames:")
-    print(f"  {shlex.quote(sys.argv[0])} config")
+    data, out = args.out / "data", args.out / "predicted"
+    command = [sys.argv[0], "predict", data / "images", "--boxes", data / "annotations/val.json"]
+    command += ["--pose", result.checkpoint, "--draw", "--out", out]
+    print(f"\nNext, draw all the unseen rooms:\n  {shlex.join(map(str, command))}")

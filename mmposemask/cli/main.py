@@ -1,11 +1,15 @@
 """Dispatch to a subcommand, and turn a user's mistake into one line."""
 
 import argparse
+import logging
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from tqdm import tqdm
+
+from mmposemask.cli.options import USER_ERROR
 from mmposemask.compat import STACK, require_stack
 from mmposemask.errors import InputError
 from mmposemask.version import __version__
@@ -13,15 +17,22 @@ from mmposemask.version import __version__
 # Each module has a docstring, `add_arguments(parser)` and `run(args)`. It imports what it calls
 # inside `run`, so that `--help` needs none of the stack. `NEEDS` names the parts of `STACK` that
 # the command cannot run without; a module that does not say needs them all.
-COMMANDS: tuple[str, ...] = ("evaluate", "demo", "config", "doctor", "template", "reconstruct")
+COMMANDS = ("demo", "predict", "evaluate", "template", "reconstruct", "config", "doctor")
 
-USER_ERROR = 2
 INTERRUPTED = 130
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see `{self.prog} --help`)")
+
+
+class _AboveProgressBars(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tqdm.write(f"mmposemask: {record.getMessage()}", file=sys.stderr)
+
+
+_WARNINGS = _AboveProgressBars()
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -37,6 +48,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    logging.getLogger("mmposemask").addHandler(_WARNINGS)
     try:
         args = build_parser().parse_args(argv)
         require_stack(args.needs)

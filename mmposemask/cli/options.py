@@ -3,6 +3,8 @@
 import argparse
 from collections.abc import Callable
 
+USER_ERROR = 2  # the exit status, as argparse has it
+
 
 def at_least(lowest: int) -> Callable[[str], int]:
     def whole_number(text: str) -> int:

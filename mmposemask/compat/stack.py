@@ -25,8 +25,9 @@ REQUIREMENTS = {
     "mmpose": [_MMPOSE, "chumpy==0.66"] if _MMPOSE_RESOLVES else ["json-tricks", "munkres"],
     "mim": ["openmim", _SETUPTOOLS],
     "transformers": ["transformers"],
+    "trackers": ["trackers>=2.6"],
 }
-OPTIONAL = ("mim", "transformers")
+OPTIONAL = ("mim", "transformers", "trackers")
 STACK = tuple(part for part in REQUIREMENTS if part not in OPTIONAL)
 
 # For parts that are installed, and which `pip install` would therefore leave as they are.

@@ -7,7 +7,7 @@ from mmpose.datasets import CocoDataset
 
 from mmposemask.errors import InputError
 from mmposemask.labels import UNLABELLED, Labels, read_boxes, read_labels
-from mmposemask.labels.frames import frame_sizes, has_size, image_paths
+from mmposemask.labels.frames import boxes_in_frame, has_size, image_paths
 from mmposemask.registry import DATASETS
 from mmposemask.skeleton import Skeleton
 
@@ -26,8 +26,7 @@ class ClassPoseDataset(CocoDataset):
         labels = read_labels(self.ann_file, Skeleton.from_metainfo(self.metainfo))
         if not self.bbox_file:
             people = labels[labels.require_poses(self.ann_file).has_pose]
-            # As in stock mmpose, labelled boxes are cut to the frame and detected ones are not.
-            return self._samples(people, people.boxes.clip(0, np.tile(frame_sizes(people) - 1, 2)))
+            return self._samples(people, boxes_in_frame(people))
         if not Path(self.bbox_file).exists():
             raise InputError(
                 f"{self.bbox_file}: no such file; test the detector to write it, or score with "

@@ -5,22 +5,8 @@ from functools import lru_cache
 import numpy as np
 from mmcv.transforms import BaseTransform
 
-from mmposemask.errors import InputError
-from mmposemask.labels.frames import context_boxes
-from mmposemask.media import read_image
+from mmposemask.labels.frames import context_boxes, read_labelled_image
 from mmposemask.registry import TRANSFORMS
-
-
-def read_labelled_image(path: str, size: tuple[int, int] | None) -> np.ndarray:
-    """The image, refused unless it has the (width, height) at which it was labelled."""
-    image = read_image(path)
-    height, width = image.shape[:2]
-    if size and (width, height) != tuple(size):
-        raise InputError(
-            f"{path}: is {width} x {height}, but was labelled at {size[0]} x {size[1]}; "
-            "use the images that were labelled, neither resized nor rotated"
-        )
-    return image
 
 
 @TRANSFORMS.register_module()

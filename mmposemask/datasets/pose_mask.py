@@ -64,6 +64,7 @@ class PoseMask(BaseTransform):
         return results
 
     def _generator(self, results: dict) -> torch.Generator:
+        seed: int | np.integer
         if self.seed is None:
             seed = np.random.randint(2**31)  # noqa: NPY002 - the state that MMEngine seeds
         else:

@@ -10,8 +10,8 @@ CONFIDENT_JOINT = 0.2
 DUPLICATE_OKS = 0.9
 
 
-def rank_poses(poses: Poses, areas: np.ndarray) -> Poses:
-    """The poses of one image, best first, less any that repeats a better one.
+def rank_poses(poses: Poses, areas: np.ndarray, *, keep_order: bool = False) -> Poses:
+    """The poses of one image, best first or as they came, less any that repeats a better one.
 
     `poses.scores` come in as box scores, and go out times the mean score of the confident joints.
     `areas` (N,) scale the OKS between two poses. For a top-down model they are width x height of
@@ -21,14 +21,15 @@ def rank_poses(poses: Poses, areas: np.ndarray) -> Poses:
     total = poses.keypoint_scores.sum(axis=1, where=confident)
     scores = poses.scores * total / np.maximum(confident.sum(axis=1, dtype=total.dtype), 1)
     order = np.argsort(scores, kind="stable")[::-1]  # of two equal scores, mmpose takes the later
-    ranked = replace(poses, scores=scores)[order]
+    scored = replace(poses, scores=scores)
+    ranked = scored[order]
 
     repeats = np.triu(_mutual_oks(ranked, areas[order]) > DUPLICATE_OKS, k=1)
     kept = np.ones(len(ranked), bool)
     for better in np.flatnonzero(repeats.any(axis=1)):
         if kept[better]:  # a dropped pose drops no other
             kept &= ~repeats[better]
-    return ranked[kept]
+    return scored[np.sort(order[kept])] if keep_order else ranked[kept]
 
 
 def _mutual_oks(poses: Poses, areas: np.ndarray) -> np.ndarray:

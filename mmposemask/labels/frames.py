@@ -6,6 +6,7 @@ import numpy as np
 
 from mmposemask.errors import InputError
 from mmposemask.labels.table import Labels
+from mmposemask.media import read_image
 
 # mmpose's augmentation pads a box by up to 1.5, widens it to 3:4, zooms out by up to 1.5,
 # shifts it by up to 0.16 of its padded size, and turns it by any angle.
@@ -24,10 +25,27 @@ def image_paths(labels: Labels, folder: str | Path, source: str | Path) -> list[
     return [str(path) for path in paths]
 
 
+def read_labelled_image(path: str, size: tuple[int, int] | None) -> np.ndarray:
+    """The image, refused unless it has the (width, height) at which it was labelled."""
+    image = read_image(path)
+    height, width = image.shape[:2]
+    if size and (width, height) != tuple(size):
+        raise InputError(
+            f"{path}: is {width} x {height}, but was labelled at {size[0]} x {size[1]}; "
+            "use the images that were labelled, neither resized nor rotated"
+        )
+    return image
+
+
 def frame_sizes(labels: Labels) -> np.ndarray:
     """(N, 2) the width and height of the image that each person is in."""
     sizes = np.array([(image.width, image.height) for image in labels.images]).reshape(-1, 2)
     return sizes[labels.image_index]
+
+
+def boxes_in_frame(labels: Labels) -> np.ndarray:
+    """The labelled boxes as mmpose gives them to a model: cut to the frame's outermost pixels."""
+    return labels.boxes.clip(0, np.tile(frame_sizes(labels) - 1, 2))
 
 
 def pixel_boxes(boxes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
@@ -38,7 +56,7 @@ def pixel_boxes(boxes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 
 def has_size(boxes: np.ndarray) -> np.ndarray:
     """(N,) whether each xyxy box has both a width and a height."""
-    return (boxes[:, 2:] > boxes[:, :2]).all(axis=1)
+    return np.all(boxes[:, 2:] > boxes[:, :2], axis=1)
 
 
 def context_boxes(boxes: np.ndarray, sizes: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 
 from mmposemask.errors import InputError
 from mmposemask.labels import UNLABELLED, Labels
+from mmposemask.labels.frames import has_size
 
 BLOCKS = 8
 # The paper's heat levels, from the busiest blocks down: (weight, number of blocks).
@@ -28,7 +29,7 @@ class KeypointTemplate:
     @classmethod
     def from_labels(cls, labels: Labels, name: str) -> "KeypointTemplate":
         """Rank the blocks by the labelled joints that fall in them. `name` is the labels' own."""
-        people = labels[labels.has_pose & (labels.boxes[:, 2:] > labels.boxes[:, :2]).all(axis=1)]
+        people = labels[labels.has_pose & has_size(labels.boxes)]
         corner, size = (
             people.boxes[:, None, :2],
             people.boxes[:, None, 2:] - people.boxes[:, None, :2],
@@ -37,7 +38,7 @@ class KeypointTemplate:
         counts = np.histogram2d(y, x, bins=BLOCKS, range=((0, 1), (0, 1)))[0].ravel()
         if not counts.any():
             raise InputError(f"{name}: no keypoint lies inside its box; export poses, not boxes")
-        by_rank = np.repeat(*zip(*LEVELS, strict=True))
+        by_rank = np.array([weight for weight, blocks in LEVELS for _ in range(blocks)])
         weights = np.empty(BLOCKS * BLOCKS)
         weights[np.argsort(-counts, kind="stable")] = by_rank
         weights[counts == 0] = by_rank[-1]  # with few labels, empty blocks must not outrank others

@@ -1,5 +1,6 @@
 """Read chosen frames of a video, with their true times."""
 
+import logging
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from mmposemask.media.timeline import read_timeline
 
 if TYPE_CHECKING:
     from av import VideoFrame
+
+logger = logging.getLogger("mmposemask")
 
 _SLACK = 0.001  # seconds; some containers round their timestamps to this
 _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
@@ -94,6 +97,12 @@ class VideoReader:
             elif start < end:
                 spans.append((start, end))
         return spans
+
+    def log_damage(self) -> int:
+        """Warn of each damaged span found so far, and return their number."""
+        for start, end in self.damaged:
+            logger.warning("%s: damaged from %.2f s to %.2f s; skipped", self.path, start, end)
+        return len(self.damaged)
 
     def _slots(self) -> np.ndarray:
         """(F,) a rising number for each frame. One frame is chosen from those that share it."""

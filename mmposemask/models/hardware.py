@@ -30,6 +30,14 @@ def has_fast_bf16(device: torch.device) -> bool:
     return device.type == "cpu" and has_instructions()
 
 
+def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
+    """`fp32`, `bf16`, or with `auto` whichever the device is faster at."""
+    if precision not in ("auto", "fp32", "bf16"):
+        raise InputError(f"no precision {precision!r}; give auto, fp32 or bf16")
+    reduced = has_fast_bf16(device) if precision == "auto" else precision == "bf16"
+    return torch.bfloat16 if reduced else torch.float32
+
+
 def fast_precision(device: torch.device, enabled: bool = True) -> AbstractContextManager[Any]:
     """Autocast to bfloat16 if that pays. MMEngine's `--amp` needs CUDA; where it is on, it wins."""
     if enabled and has_fast_bf16(device) and not torch.is_autocast_enabled():

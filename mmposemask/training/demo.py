@@ -7,6 +7,7 @@ from mmengine.config import Config
 
 from mmposemask.config_files import find_config
 from mmposemask.evaluation import Scores, score
+from mmposemask.inference.pipeline import PosePipeline
 from mmposemask.labels import read_labels, read_predictions
 from mmposemask.media import draw_poses, read_image, write_image
 from mmposemask.outputs import claim_run
@@ -61,7 +62,7 @@ def run_demo(out: Path, size: DemoSize, *, overwrite: bool = False) -> DemoResul
     predictions = read_predictions(out / "finetune" / "test.keypoints.json", truth)
 
     room = read_image(data / "images" / truth.images[0].file_name)
-    poses = predictions.poses(predictions.image_index == 0)
+    poses = PosePipeline(checkpoint)(room, boxes=truth.boxes[truth.image_index == 0])
     write_image(out / "unseen_room.jpg", draw_poses(room, poses, blur=False))
     pictures = {
         "Keypoint template": template_picture,

@@ -9,9 +9,14 @@ import cv2
 import numpy as np
 import torch
 
-from mmposemask.datasets.loading import read_labelled_image
 from mmposemask.labels import UNLABELLED, ImageEntry, Labels
-from mmposemask.labels.frames import context_boxes, frame_sizes, image_paths, pixel_boxes
+from mmposemask.labels.frames import (
+    context_boxes,
+    frame_sizes,
+    image_paths,
+    pixel_boxes,
+    read_labelled_image,
+)
 from mmposemask.masking.patches import patch_weights
 from mmposemask.masking.sampler import MAE_RATIO, sample_mask
 from mmposemask.masking.template import KeypointTemplate
@@ -91,7 +96,13 @@ def _labels_in_regions(people: Labels, regions: np.ndarray, mae: str) -> Labels:
     # Resizing keeps the edges of pixels in line, and a keypoint names a pixel's centre.
     keypoints = (people.keypoints - corners[:, None] + 0.5) * zoom[:, None] - 0.5
     images = tuple(
-        ImageEntry(number, f"restored_{person}.jpg", *size, {"source": people.images[i].file_name})
+        ImageEntry(
+            number,
+            f"restored_{person}.jpg",
+            size[0],
+            size[1],
+            {"source": people.images[i].file_name},
+        )
         for number, (person, size, i) in enumerate(
             zip(people.ids, sizes.tolist(), people.image_index, strict=True), start=1
         )

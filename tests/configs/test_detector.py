@@ -1,10 +1,7 @@
 """The detector's config, shrunk, through mim in fresh processes."""
 
 import json
-import subprocess
-import sysconfig
 from collections import Counter
-from pathlib import Path
 
 import pytest
 from mmengine import Config
@@ -33,14 +30,7 @@ def shrunk_copy(path):
     config.dump(path)
 
 
-def mim(folder, *arguments):
-    command = [Path(sysconfig.get_path("scripts"), "mim"), *arguments, "--work-dir", "run"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout[-2000:] + done.stderr
-    return done.stdout
-
-
-def test_it_trains_resumes_and_writes_the_box_file(tmp_path):
+def test_it_trains_resumes_and_writes_the_box_file(tmp_path, mim):
     data = tmp_path / "data" / "class_pose"
     write_classrooms(data, {"train": [0, 1], "val": [2]}, 2, size=(320, 180), people=25)
     for path in data.glob("annotations/*.json"):

@@ -1,0 +1,1 @@
+"""The job behind `mmposemask predict`: files in, files out, and resuming."""

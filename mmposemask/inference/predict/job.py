@@ -1,0 +1,74 @@
+"""Run `predict` over everything that the user named."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from mmposemask.compat import require_stack
+from mmposemask.errors import InputError
+from mmposemask.inference.detection import DEFAULT_DETECTOR
+from mmposemask.inference.pipeline import PosePipeline
+from mmposemask.inference.pose_model import DEFAULT_POSE
+from mmposemask.inference.predict.inputs import find_sources
+from mmposemask.inference.predict.lines import FORMAT
+from mmposemask.inference.predict.photos import predict_photos
+from mmposemask.inference.predict.run import Drawing, Run, Selection
+from mmposemask.outputs import fingerprint
+
+TABLES = ("csv", "parquet")
+
+
+def predict(
+    inputs: Sequence[Path],
+    out: Path,
+    models: Mapping[str, Any],
+    *,
+    boxes: Path | None = None,
+    selection: Selection = Selection(),  # noqa: B008 - frozen
+    drawing: Drawing | None = None,
+    table: str | None = None,
+    overwrite: bool = False,
+) -> Run:
+    """`models` are the arguments of `PosePipeline`. Unreadable inputs are logged and counted."""
+    sources = find_sources(inputs, out)
+    photos = [source for source in sources if not source.is_video]
+    videos = [] if boxes else [source for source in sources if source.is_video]
+    if boxes and not photos:
+        raise InputError("--boxes is for images; for video, give boxes to PosePipeline.stream")
+    if videos:
+        require_stack(["trackers"])
+        from mmposemask.inference.predict.videos import predict_video
+
+    pipeline = PosePipeline(**models)
+    if not boxes:
+        _ = pipeline.detector  # a failure to load must not leave a run behind
+    run = Run(pipeline, out, _record(models, pipeline, detects=not boxes), drawing, overwrite)
+    if photos:
+        predict_photos(run, photos, boxes)
+    for video in videos:
+        predict_video(run, video, selection)
+
+    for path in (out / f"poses.{kind}" for kind in TABLES):
+        # A table from an earlier run would no longer agree with the poses.
+        if run.written and (path.suffix == f".{table}" or (overwrite and path.exists())):
+            from mmposemask.inference.predict.table import write_table
+
+            write_table(path, overwrite=overwrite)
+            run.written.append(f"{path}: the table")
+    return run
+
+
+def _record(models: Mapping[str, Any], pipeline: PosePipeline, *, detects: bool) -> dict[str, Any]:
+    named = {"pose": DEFAULT_POSE, "pose_config": None}
+    if detects:
+        named |= {"detector": DEFAULT_DETECTOR, "detector_config": None}
+    chosen = {key: models.get(key) or default for key, default in named.items()}
+    return {
+        "format": FORMAT,
+        "model_labelled": True,
+        **{key: source and fingerprint(source) for key, source in chosen.items()},
+        "min_score": models.get("min_score") if detects else None,
+        "precision": models.get("precision", "auto"),
+        "flip_test": pipeline.flip_test,
+        "joints": pipeline.skeleton.names,
+    }

@@ -1,0 +1,12 @@
+"""The names of what `predict` writes into its folder."""
+
+DATASET = "poses.json"
+JOURNAL = ".poses.progress.jsonl"  # the images that are done, from which the dataset is made
+IMAGES_RECORD = "poses.settings.json"
+
+# After a video's name.
+POSES_SUFFIX = ".poses.jsonl"
+RECORD_SUFFIX = ".poses.settings.json"
+
+# Each style of drawing has its own folder, so that one never replaces or passes for another.
+DRAWN_FOLDERS = BLURRED, UNBLURRED, SKELETONS = "drawn", "drawn-unblurred", "skeletons"

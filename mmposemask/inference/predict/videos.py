@@ -1,0 +1,94 @@
+"""Poses of a video, a line a frame."""
+
+import glob
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+
+from tqdm import tqdm
+
+from mmposemask.errors import InputError
+from mmposemask.inference.predict.inputs import Source
+from mmposemask.inference.predict.layout import DRAWN_FOLDERS, POSES_SUFFIX, RECORD_SUFFIX
+from mmposemask.inference.predict.lines import Line, append_line, read_lines
+from mmposemask.inference.predict.run import Drawing, Run, Selection
+from mmposemask.inference.prefetch import prefetched
+from mmposemask.inference.tracking import MEMORY_SECONDS, Tracker
+from mmposemask.media import Frame, VideoReader, write_video
+from mmposemask.outputs import claim_run, fingerprint
+
+_MIN_REPLAYED_FRAMES = 5
+
+
+def predict_video(run: Run, source: Source, selection: Selection) -> None:
+    """Write `<name>.poses.jsonl`, and the drawn video if asked, from where a run stopped."""
+    try:
+        reader = VideoReader(source.path, **vars(selection))
+    except InputError as error:
+        run.skip(error)
+        return
+    path = run.out / f"{source.name}{POSES_SUFFIX}"
+    record = {**run.record, "video": fingerprint(source.path), **vars(selection)}
+    outputs = [source.name + POSES_SUFFIX, *(f"{d}/{source.name}.mp4" for d in DRAWN_FOLDERS)]
+    claim_run(
+        run.out / f"{source.name}{RECORD_SUFFIX}",
+        record,
+        outputs=map(glob.escape, outputs),
+        root=run.out,
+        overwrite=run.overwrite,
+    )
+
+    done, recent, next_id = _progress(path)
+    replayed = [(line.poses(run.pipeline.skeleton), line.time or 0.0) for line in recent]
+    frames = _readable(run, reader.frames(after=recent[-1].frame if recent else None))
+    with tqdm(desc=source.name, total=len(reader), initial=done, unit="frame") as bar:
+        for poses in run.pipeline.track(frames, Tracker.resume(replayed, next_id)):
+            append_line(path, Line.of(poses))
+            done += 1
+            bar.update()
+    run.faults += reader.log_damage()
+    if done:
+        run.written.append(f"{path}: {done} frames")
+        if run.drawing:
+            _draw(run, run.drawing, source, reader, path)
+
+
+def _progress(path: Path) -> tuple[int, deque[Line], int]:
+    """How many frames are done, those that a tracker remembers, and the next free track id."""
+    done, next_id = 0, 1
+    recent: deque[Line] = deque()
+    for line in read_lines(path):
+        done += 1
+        next_id = max([next_id, *((person.track_id or 0) + 1 for person in line.people)])
+        recent.append(line)
+        while (
+            len(recent) > _MIN_REPLAYED_FRAMES
+            and (line.time or 0) - (recent[1].time or 0) > MEMORY_SECONDS
+        ):
+            recent.popleft()
+    return done, recent, next_id
+
+
+def _readable(run: Run, frames: Iterator[Frame]) -> Iterator[Frame]:
+    try:
+        yield from frames
+    except InputError as error:
+        run.skip(error)
+
+
+def _draw(run: Run, drawing: Drawing, source: Source, reader: VideoReader, poses: Path) -> None:
+    """A second pass: an MP4 cannot be resumed, and this way it needs no inference to be redone."""
+    path = run.out / drawing.folder / f"{source.name}.mp4"
+    if not path.exists():
+        lines = read_lines(poses)
+        line = next(lines, None)
+        with write_video(path) as video:
+            frames = prefetched(reader, ahead=4)
+            for frame in tqdm(
+                frames, desc=f"Drawing {source.name}", total=len(reader), unit="frame"
+            ):
+                while line and (line.frame or 0) < frame.index:
+                    line = next(lines, None)
+                if line and line.frame == frame.index:  # never a frame whose faces are unknown
+                    video.write(drawing(frame.image, line.poses(run.pipeline.skeleton)), frame.time)
+    run.written.append(f"{path}: the drawn video")
