@@ -4,6 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
+NEEDS = ()
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("truth", type=Path, metavar="TRUTH", help="COCO keypoints labels")

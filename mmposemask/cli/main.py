@@ -16,8 +16,9 @@ from mmposemask.version import __version__
 
 # Each module has a docstring, `add_arguments(parser)` and `run(args)`. It imports what it calls
 # inside `run`, so that `--help` needs none of the stack. `NEEDS` names the parts of `STACK` that
-# the command cannot run without; a module that does not say needs them all.
-COMMANDS = ("demo", "predict", "evaluate", "template", "reconstruct", "config", "doctor")
+# the command cannot run without; a module that does not say needs them all. A package has
+# `COMMANDS` of its own.
+COMMANDS = ("demo", "predict", "evaluate", "data", "template", "reconstruct", "config", "doctor")
 
 INTERRUPTED = 130
 
@@ -38,13 +39,20 @@ _WARNINGS = _AboveProgressBars()
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="mmposemask", description="Human pose in crowded, occluded scenes.")
     parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for name in COMMANDS:
-        module = import_module(f"mmposemask.cli.{name}")
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        module.add_arguments(command)
-        command.set_defaults(run=module.run, needs=getattr(module, "NEEDS", STACK))
+    _add_commands(parser, "mmposemask.cli", COMMANDS)
     return parser
+
+
+def _add_commands(parser: argparse.ArgumentParser, package: str, names: Sequence[str]) -> None:
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name in names:
+        module = import_module(f"{package}.{name}")
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        if hasattr(module, "COMMANDS"):
+            _add_commands(command, module.__name__, module.COMMANDS)
+        else:
+            module.add_arguments(command)
+            command.set_defaults(run=module.run, needs=getattr(module, "NEEDS", STACK))
 
 
 def main(argv: Sequence[str] | None = None) -> int:

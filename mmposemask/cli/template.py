@@ -5,6 +5,8 @@ from pathlib import Path
 
 from mmposemask.cli.options import add_overwrite
 
+NEEDS = ("cv2", "mmengine")  # MMEngine brings Matplotlib
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("labels", type=Path, metavar="LABELS", help="a file of keypoint labels")

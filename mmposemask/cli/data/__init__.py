@@ -1,0 +1,3 @@
+"""Build a dataset like Class Pose from your own footage."""
+
+COMMANDS: tuple[str, ...] = ()
