@@ -6,15 +6,31 @@ from dataclasses import dataclass
 from typing import Any
 
 _SIDES = {"left": "left", "l": "left", "right": "right", "r": "right"}
+_OPPOSITE = {"left": "right", "right": "left"}
+_LEG_PARTS = "knee|ankle|foot|feet|heel|toe|leg|shin|thigh"
+_PAIRED_PARTS = f"eye|ear|shoulder|elbow|wrist|hand|hip|{_LEG_PARTS}"
 _OTHER_SIGMA = 0.067  # the mean of COCO's, for joints whose spread nobody has measured
+_LOSS_WEIGHTS = {"elbow": 1.2, "knee": 1.2, "wrist": 1.5, "ankle": 1.5}  # mmpose's, for COCO
+_SIDE_COLOURS = {"left": [0, 255, 0], "right": [255, 128, 0], "": [51, 153, 255]}
 
 
 def joint_key(name: str) -> str:
-    """The spelling under which `Left Eye`, `left-eye`, `leftEye` and `eye_l` are one joint."""
+    """The spelling under which `Left Eye`, `left-eye`, `leye` and `eye_l` are one joint."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=^[LR])(?=[A-Z][a-z])", " ", name)
-    words = re.findall(r"[^\W_]+", spaced.lower())
+    spaced = re.sub(rf"^(left|right|[lr](?={_PAIRED_PARTS}))", r"\1 ", spaced.lower())
+    words = re.findall(r"[^\W_]+", spaced)
     sides = [_SIDES[word] for word in words if word in _SIDES]
     return "_".join(sides + [word for word in words if word not in _SIDES])
+
+
+def _side_and_part(name: str) -> tuple[str, str]:
+    """`Left Big Toe` -> (`left`, `big_toe`); `nose` -> (``, `nose`)."""
+    side, _, part = joint_key(name).partition("_")
+    return (side, part) if side in _OPPOSITE else ("", joint_key(name))
+
+
+def _is_leg(name: str) -> bool:
+    return re.search(rf"(?:^|_|big|small)(?:{_LEG_PARTS})", joint_key(name)) is not None
 
 
 @dataclass(frozen=True)
@@ -28,6 +44,25 @@ class Skeleton:
     def __len__(self) -> int:
         return len(self.names)
 
+    @property
+    def flip_indices(self) -> tuple[int, ...]:
+        """The joint that each becomes in a mirror: its namesake on the other side, or itself."""
+        joints = [_side_and_part(name) for name in self.names]
+        index_of = {joint: index for index, joint in enumerate(joints)}
+        return tuple(
+            index_of.get((_OPPOSITE[side], part), index) if side else index
+            for index, (side, part) in enumerate(joints)
+        )
+
+    def indices(self, names: Sequence[str]) -> list[int | None]:
+        """Where each of `names`, in any spelling, is among these joints; None if it is not."""
+        index_of = {joint_key(name): index for index, name in enumerate(self.names)}
+        return [index_of.get(joint_key(name)) for name in names]
+
+    def upper_body(self) -> "Skeleton":
+        """The joints that show above a desk: all but those of the legs. The hips stay."""
+        return self.subset([joint for joint, name in enumerate(self.names) if not _is_leg(name)])
+
     def subset(self, joints: Sequence[int]) -> "Skeleton":
         """Those joints in that order, with the limbs between them."""
         place = {joint: index for index, joint in enumerate(joints)}
@@ -36,6 +71,37 @@ class Skeleton:
             tuple(self.sigmas[joint] for joint in joints),
             tuple((place[a], place[b]) for a, b in self.limbs if a in place and b in place),
         )
+
+    def to_metainfo(self, name: str) -> dict[str, Any]:
+        """Plain data for the `metainfo` of an mmpose dataset called `name`."""
+        sides, parts = zip(*map(_side_and_part, self.names), strict=True)
+        joints = {
+            index: {
+                "name": joint,
+                "id": index,
+                "color": list(_SIDE_COLOURS[sides[index]]),
+                "type": "lower" if _is_leg(joint) or parts[index] == "hip" else "upper",
+                "swap": "" if mirrored == index else self.names[mirrored],
+            }
+            for index, (joint, mirrored) in enumerate(
+                zip(self.names, self.flip_indices, strict=True)
+            )
+        }
+        limbs = {
+            index: {
+                "link": (self.names[start], self.names[end]),
+                "id": index,
+                "color": list(_SIDE_COLOURS[sides[start] if sides[start] == sides[end] else ""]),
+            }
+            for index, (start, end) in enumerate(self.limbs)
+        }
+        return {
+            "dataset_name": name,
+            "keypoint_info": joints,
+            "skeleton_info": limbs,
+            "joint_weights": [_LOSS_WEIGHTS.get(part, 1.0) for part in parts],
+            "sigmas": list(self.sigmas),
+        }
 
     @classmethod
     def from_names(cls, names: Sequence[str], limbs: Sequence[tuple[int, int]] = ()) -> "Skeleton":

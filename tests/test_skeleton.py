@@ -1,3 +1,7 @@
+import runpy
+from importlib.util import find_spec
+from pathlib import Path
+
 import pytest
 
 from mmposemask.skeleton import COCO, Skeleton, joint_key
@@ -14,3 +18,35 @@ def test_coco_joints_bring_their_sigmas_and_limbs_to_any_order():
     assert skeleton.sigmas[1:] == (0.087, 0.107)
     assert skeleton.limbs == ((1, 2),)
     assert Skeleton.from_names([name.upper() for name in COCO.names]) == COCO
+
+
+def test_flip_pairs_come_from_names_and_a_lone_side_stays():
+    names = ["RBigToe", "neck", "lshoulder", "big toe L", "RIGHTSHOULDER", "left_hand", "rib"]
+    assert Skeleton.from_names(names).flip_indices == (3, 1, 4, 0, 2, 5, 6)
+
+
+def test_the_upper_body_keeps_the_hips():
+    assert COCO.upper_body() == COCO.subset(range(13))
+    skeleton = Skeleton.from_names(["LBigToe", "pelvis", "r_heel", "left foot index", "neck"])
+    assert skeleton.upper_body().names == ("pelvis", "neck")
+
+
+def mmpose_file(name):
+    """One file of mmpose, run alone, since importing the package takes seconds."""
+    return runpy.run_path(str(Path(find_spec("mmpose").origin).parent / name))
+
+
+def test_metainfo_of_coco_is_mmposes():
+    stock = mmpose_file(".mim/configs/_base_/datasets/coco.py")["dataset_info"]
+    ours = COCO.to_metainfo("coco")
+    for joint in (*stock["keypoint_info"].values(), *ours["keypoint_info"].values()):
+        del joint["color"]
+    assert ours == {key: stock[key] for key in ours}
+
+
+def test_metainfo_comes_back_through_mmpose():
+    parse = mmpose_file("datasets/datasets/utils.py")["parse_pose_metainfo"]
+    skeleton = Skeleton.from_names(["tail", "Paw R", "nose", "Paw L"], [(0, 1), (2, 3)])
+    parsed = parse(skeleton.to_metainfo("cats"))
+    assert Skeleton.from_metainfo(parsed) == skeleton
+    assert parsed["flip_indices"] == [0, 3, 2, 1]

@@ -9,7 +9,7 @@ from mmposemask.errors import InputError
 from mmposemask.evaluation.crowding import image_crowding
 from mmposemask.evaluation.matching import ANY_AREA, Matches, index_predictions, index_truth
 from mmposemask.evaluation.scores import Scores
-from mmposemask.labels.joints import match_joints
+from mmposemask.labels.joints import match_joints, select_joints, shared_joints
 from mmposemask.labels.table import OCCLUDED, UNLABELLED, VISIBLE, Labels
 
 SIZES = {"small": (0.0, 32.0**2), "medium": (32.0**2, 96.0**2), "large": (96.0**2, ANY_AREA[1])}
@@ -24,6 +24,8 @@ def score(truth: Labels, predictions: Labels, max_people: int | None = None) -> 
     """
     if max_people is not None and max_people < 1:
         raise InputError(f"max_people is {max_people}; give 1 or more, or leave it out for no cap")
+    if len(predictions):
+        truth = select_joints(truth, shared_joints(truth.skeleton, predictions.skeleton))
     found = index_predictions(_aligned(predictions, truth))
     labelled = index_truth(truth, truth.visibility > UNLABELLED)
     match = partial(Matches, predictions=found, max_people=max_people)

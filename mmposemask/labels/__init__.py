@@ -1,5 +1,6 @@
 """Read and write labels."""
 
+from mmposemask.labels.joints import select_joints
 from mmposemask.labels.reader import read_labels
 from mmposemask.labels.results import read_boxes, read_predictions
 from mmposemask.labels.table import OCCLUDED, UNLABELLED, VISIBLE, ImageEntry, Labels
@@ -15,6 +16,7 @@ __all__ = [
     "read_boxes",
     "read_labels",
     "read_predictions",
+    "select_joints",
     "write_labels",
     "write_results",
 ]

@@ -9,7 +9,6 @@ import numpy as np
 from mmposemask.errors import InputError
 from mmposemask.labels.categories import file_skeleton, person_categories
 from mmposemask.labels.columns import Columns, has_junk, joint_extents
-from mmposemask.labels.joints import match_joints
 from mmposemask.labels.schema import Dataset, Image, convert
 from mmposemask.labels.table import (
     BODY_SHARE_OF_BOX,
@@ -26,8 +25,11 @@ from mmposemask.skeleton import Skeleton
 logger = logging.getLogger("mmposemask")
 
 
-def parse_dataset(document: Any, skeleton: Skeleton | None) -> Labels:
-    """The people of a COCO dataset, with each `area` as the file has it (NaN where it has none)."""
+def parse_dataset(document: Any, expected: Skeleton | None) -> Labels:
+    """The people of a COCO dataset, with each `area` as the file has it (NaN where it has none).
+
+    `expected` stands in where the file does not name its joints.
+    """
     if isinstance(document, list):
         raise InputError("is a results list; give a dataset with `images` and `annotations`")
     dataset = convert(document, Dataset)
@@ -39,7 +41,7 @@ def parse_dataset(document: Any, skeleton: Skeleton | None) -> Labels:
     positions = [row for row, each in enumerate(annotations) if each.category_id in wanted]
     people = Columns([annotations[row] for row in positions], positions, "annotations")
 
-    joints = file_skeleton(categories[0] if categories else None, people.records, skeleton)
+    joints = file_skeleton(categories[0] if categories else None, people.records, expected)
     keypoints, visibility = _joints(people, len(joints))
     boxes = people.boxes()
     unboxed = box_areas(boxes) == 0
@@ -59,8 +61,7 @@ def parse_dataset(document: Any, skeleton: Skeleton | None) -> Labels:
         info=dataset.info if isinstance(dataset.info, dict) else {},
         category_ids=person_ids or (1,),
     )
-    labels = labels[~unboxed | labels.has_pose]  # the rest mark nothing in the image
-    return labels if skeleton is None else match_joints(labels, skeleton)
+    return labels[~unboxed | labels.has_pose]  # the rest mark nothing in the image
 
 
 def repair_areas(labels: Labels, source: str) -> Labels:

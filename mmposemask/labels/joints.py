@@ -1,39 +1,67 @@
-"""Bring labels into the joint order of another skeleton."""
+"""Bring labels onto the joints of another skeleton."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 
 from mmposemask.errors import InputError
 from mmposemask.labels.table import Labels
-from mmposemask.skeleton import Skeleton, joint_key
+from mmposemask.skeleton import Skeleton
 
 logger = logging.getLogger("mmposemask")
 
 
-def match_joints(labels: Labels, skeleton: Skeleton) -> Labels:
-    """The same labels on `skeleton`, which must have as many joints, matched by name.
-
-    Names that `skeleton` lacks are taken by position, provided that all others are in place.
-    """
-    names = labels.skeleton.names
-    if len(names) != len(skeleton):
+def select_joints(labels: Labels, skeleton: Skeleton) -> Labels:
+    """The same people with only `skeleton`'s joints, found by name. Boxes and areas stay."""
+    found = labels.skeleton.indices(skeleton.names)
+    if None in found:
         raise InputError(
-            f"has {len(names)} keypoints a person where {len(skeleton)} are expected; "
-            "use labels and a model with the same joints"
+            f"has {len(labels.skeleton)} keypoints a person where {len(skeleton)} are expected, "
+            f"and no joint named {_missing(skeleton, found)}; rename them, or use a model with "
+            "the labels' joints, as `mmposemask fit` makes"
         )
-    index_of = {joint_key(name): index for index, name in enumerate(names)}
-    wanted = [joint_key(name) for name in skeleton.names]
-    order = [index_of.get(key, index) for index, key in enumerate(wanted)]
-    missing = [name for name in skeleton.names if joint_key(name) not in index_of]
-    if missing and order != sorted(set(order)):
-        raise InputError(f"has no joint named {', '.join(missing)}; rename them in `categories`")
-    if missing:
-        logger.warning("The labels name no %s: joints are taken by position", ", ".join(missing))
-    joint_scores = labels.keypoint_scores
+    return _take(labels, skeleton, [index for index in found if index is not None])
+
+
+def match_joints(labels: Labels, skeleton: Skeleton) -> Labels:
+    """As `select_joints`, but unknown names are taken by position if all others are in place."""
+    found = labels.skeleton.indices(skeleton.names)
+    if None not in found or not _in_place(labels.skeleton, skeleton):
+        return select_joints(labels, skeleton)
+    logger.warning("The labels name no %s: joints are taken by position", _missing(skeleton, found))
+    return _take(labels, skeleton, range(len(skeleton)))
+
+
+def shared_joints(labelled: Skeleton, predicted: Skeleton) -> Skeleton:
+    """The `labelled` joints on which a model with the `predicted` ones can be scored."""
+    if _in_place(predicted, labelled):
+        return labelled
+    found = predicted.indices(labelled.names)
+    shared = [joint for joint, index in enumerate(found) if index is not None]
+    if not shared:
+        raise InputError(
+            f"the {len(predicted)} predicted joints and the {len(labelled)} labelled ones have no "
+            "name in common; use labels and a model with the same joints"
+        )
+    return labelled.subset(shared)
+
+
+def _in_place(own: Skeleton, wanted: Skeleton) -> bool:
+    """Whether they have as many joints, and each name that they share is at the same place."""
+    found = own.indices(wanted.names)
+    return len(own) == len(wanted) and all(at in (None, place) for place, at in enumerate(found))
+
+
+def _missing(skeleton: Skeleton, found: Sequence[int | None]) -> str:
+    return ", ".join(name for name, at in zip(skeleton.names, found, strict=True) if at is None)
+
+
+def _take(labels: Labels, skeleton: Skeleton, joints: Sequence[int]) -> Labels:
+    order, joint_scores = list(joints), labels.keypoint_scores
     return replace(
         labels,
         skeleton=skeleton,
-        keypoints=labels.keypoints[:, order],
-        visibility=labels.visibility[:, order],
-        keypoint_scores=None if joint_scores is None else joint_scores[:, order],
+        keypoints=labels.keypoints.take(order, axis=1),
+        visibility=labels.visibility.take(order, axis=1),
+        keypoint_scores=None if joint_scores is None else joint_scores.take(order, axis=1),
     )

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from mmposemask.labels.coco import parse_dataset, repair_areas
+from mmposemask.labels.joints import match_joints
 from mmposemask.labels.schema import load_json, naming
 from mmposemask.labels.table import Labels
 from mmposemask.skeleton import Skeleton
@@ -15,4 +16,5 @@ def read_labels(path: str | Path, skeleton: Skeleton | None = None) -> Labels:
     `Labels.require_poses`.
     """
     with naming(path):
-        return repair_areas(parse_dataset(load_json(Path(path)), skeleton), str(path))
+        labels = repair_areas(parse_dataset(load_json(Path(path)), skeleton), str(path))
+        return labels if skeleton is None else match_joints(labels, skeleton)

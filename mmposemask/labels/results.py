@@ -11,19 +11,19 @@ from mmposemask.errors import InputError
 from mmposemask.labels.coco import parse_dataset
 from mmposemask.labels.columns import Columns, has_junk, joint_extents
 from mmposemask.labels.image_names import match_images
-from mmposemask.labels.joints import match_joints
+from mmposemask.labels.joints import match_joints, shared_joints
 from mmposemask.labels.schema import Annotation, convert, load_json, naming
 from mmposemask.labels.table import UNLABELLED, VISIBLE, Labels, body_areas, box_areas
-from mmposemask.skeleton import COCO
+from mmposemask.skeleton import COCO, Skeleton
 
 logger = logging.getLogger("mmposemask")
 
 
 def read_predictions(path: str | Path, truth: Labels) -> Labels:
-    """Scored poses on `truth`'s images and skeleton.
+    """Scored poses on `truth`'s images, with those of its joints that they have.
 
-    A COCO results list is matched by image id. It names no joints: COCO's 17 are taken to be in
-    COCO's order, any others in `truth`'s. A whole dataset file is matched by image name and joint
+    A COCO results list is matched by image id. It names no joints: 17 are taken to be COCO's in
+    COCO's order, any others to be `truth`'s. A whole dataset file is matched by image name and joint
     name. A pose without a score has score 1.
     """
     with naming(path):
@@ -37,7 +37,7 @@ def read_predictions(path: str | Path, truth: Labels) -> Labels:
             posed &= labels.has_pose
         if len(labels) and not posed.any():
             raise InputError("has boxes only, with no keypoints; give a pose model's results")
-        return _onto_images(labels[posed], truth, path)
+        return _onto_images(_onto_joints(labels[posed], truth), truth, path)
 
 
 def read_boxes(path: str | Path, truth: Labels) -> Labels:
@@ -88,22 +88,35 @@ def _found(people: Columns, truth: Labels, boxes: np.ndarray) -> Labels:
 
 def _listed_poses(people: Columns, truth: Labels) -> Labels:
     people.refuse(~people.present("keypoints"), "has no `keypoints`; give a pose model's results")
-    triples = people.triples(len(truth.skeleton))
+    skeleton = _listed_skeleton(people, truth.skeleton)
+    triples = people.triples(len(skeleton))
     people.refuse(has_junk(triples, (1, 2)), "`keypoints` holds NaN or is out of range; mend it")
     keypoints, joint_scores = triples[..., :2], triples[..., 2]
     extents = joint_extents(keypoints, np.ones(joint_scores.shape, bool))
     boxes = np.where(people.present("bbox")[:, None], people.boxes(), extents)
-    reordered = truth.skeleton.names != COCO.names and set(truth.skeleton.names) == set(COCO.names)
-    if reordered:
-        logger.warning("The labels reorder COCO's joints; the results are read in COCO's order")
     poses = replace(
         _found(people, truth, boxes),
-        skeleton=COCO if reordered else truth.skeleton,
+        skeleton=skeleton,
         keypoints=keypoints,
         visibility=np.where(joint_scores > 0, VISIBLE, UNLABELLED),
         keypoint_scores=joint_scores,
     )
-    return match_joints(poses, truth.skeleton)
+    return _onto_joints(poses, truth)
+
+
+def _listed_skeleton(people: Columns, labelled: Skeleton) -> Skeleton:
+    values = len(people.records[0].keypoints or ()) if people.records else 0
+    shared = set(labelled.names) & set(COCO.names)
+    same_size = len(labelled) == len(COCO)
+    if values != 3 * len(COCO) or not shared or (same_size and len(shared) < len(COCO)):
+        return labelled
+    if same_size and labelled.names != COCO.names:
+        logger.warning("The labels reorder COCO's joints; the results are read in COCO's order")
+    return COCO
+
+
+def _onto_joints(poses: Labels, truth: Labels) -> Labels:
+    return match_joints(poses, shared_joints(truth.skeleton, poses.skeleton))
 
 
 def _onto_images(labels: Labels, truth: Labels, path: str | Path) -> Labels:
