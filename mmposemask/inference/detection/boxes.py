@@ -1,22 +1,26 @@
 """Geometry of xyxy boxes, row by row."""
 
 import numpy as np
+import torch
+from torchvision.ops import nms
+
+# Neighbours often overlap by more than the usual 0.5; beyond this, two boxes are one person.
+NMS_IOU = 0.7
+
+
+def sides(boxes: np.ndarray) -> np.ndarray:
+    """(N, 4) -> (N, 2) widths and heights."""
+    return boxes[:, 2:] - boxes[:, :2]
 
 
 def area(boxes: np.ndarray) -> np.ndarray:
     """(N, 4) -> (N,); 0 for a box that is inside out."""
-    return (boxes[:, 2:] - boxes[:, :2]).clip(min=0).prod(axis=1)
+    return sides(boxes).clip(min=0).prod(axis=1)
 
 
 def intersect(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """(N, 4), (N, 4) -> (N, 4), inside out where the two do not meet."""
     return np.hstack([np.maximum(a[:, :2], b[:, :2]), np.minimum(a[:, 2:], b[:, 2:])])
-
-
-def iou(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """(N, 4), (N, 4) -> (N,), for boxes with an area."""
-    common = area(intersect(a, b))
-    return common / (area(a) + area(b) - common)
 
 
 def overlapping_pairs(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -28,3 +32,17 @@ def overlapping_pairs(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     second = order[np.arange(counts.sum()) + np.repeat(after - counts.cumsum() + counts, counts)]
     meet = (boxes[first, 1] < boxes[second, 3]) & (boxes[second, 1] < boxes[first, 3])
     return first[meet], second[meet]
+
+
+def nested_pairs(boxes: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
+    """The rows (inner, outer) of every box that has at least that share inside a larger one."""
+    a, b = overlapping_pairs(boxes)
+    sizes = area(boxes)
+    inner, outer = np.where(sizes[a] <= sizes[b], (a, b), (b, a))
+    inside = area(intersect(boxes[a], boxes[b])) >= share * sizes[inner]
+    return inner[inside], outer[inside]
+
+
+def suppress(boxes: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """The rows that non-maximum suppression keeps, best first."""
+    return nms(torch.tensor(boxes).float(), torch.tensor(scores).float(), NMS_IOU).numpy()

@@ -14,14 +14,18 @@ from transformers import AutoImageProcessor, AutoModelForObjectDetection
 from transformers.utils import logging
 
 from mmposemask.errors import InputError
-from mmposemask.inference.detection.network import Found, measure_input_size, person_labels
+from mmposemask.inference.detection.network import (
+    Found,
+    Selection,
+    measure_input_size,
+    person_labels,
+)
 from mmposemask.inference.detection.precision import autocast_parts
 from mmposemask.weights.fetch import fetch
 
 # A softmax against "no object" gives far higher scores than the focal loss of later models.
 _SOFTMAX_MODELS = ("detr", "yolos")
-_SOFTMAX_MIN_SCORE, _FOCAL_MIN_SCORE = 0.7, 0.4
-_SATURATED_SHARE = 0.5
+_SOFTMAX_SCORES, _FOCAL_SCORES = (0.8, 0.5), (0.4, 0.3)  # (kept by default, plausible)
 _BF16_PARTS = r"model\.(backbone|encoder)|vit"
 
 
@@ -30,12 +34,13 @@ class HubNetwork:
         self, source: str, device: torch.device, bf16: bool, min_score: float | None
     ) -> None:
         self._processor, model = _read(fetch(source), source)
-        self._people = person_labels(model.config.id2label, source)
+        softmax = model.config.model_type in _SOFTMAX_MODELS
+        default, plausible = _SOFTMAX_SCORES if softmax else _FOCAL_SCORES
+        labels = person_labels(model.config.id2label, source)
+        self._select = Selection(labels, min_score or default, plausible)
         self._model = model.to(device, memory_format=torch.channels_last).eval()
         if bf16:
             autocast_parts(model, _BF16_PARTS, device)
-        softmax = model.config.model_type in _SOFTMAX_MODELS
-        self._min_score = min_score or (_SOFTMAX_MIN_SCORE if softmax else _FOCAL_MIN_SCORE)
         self.input_size = measure_input_size(lambda image: self._prepare(image).pixel_values)
 
     @torch.inference_mode()
@@ -44,10 +49,9 @@ class HubNetwork:
         queries = outputs.logits.shape[1]
         decode = self._processor.post_process_object_detection
         no_cap = {"top_k": queries} if "top_k" in signature(decode).parameters else {}
-        [objects] = decode(outputs, self._min_score, [image.shape[:2]], **no_cap)
+        [objects] = decode(outputs, self._select.lowest_score, [image.shape[:2]], **no_cap)
         boxes, scores, labels = (objects[k].cpu().numpy() for k in ("boxes", "scores", "labels"))
-        people = np.isin(labels, self._people)
-        return Found(boxes[people], scores[people], len(labels) >= _SATURATED_SHARE * queries)
+        return self._select(boxes, scores, labels, queries)
 
     def _prepare(self, image: np.ndarray) -> Any:
         rgb = cv2.cvtColor(image, cv2.COLOR_BGR2RGB)

@@ -1,43 +1,55 @@
-"""Merge what overlapping windows saw into one box a person.
-
-Suppression by IoU cannot do this: half a person overlaps their whole box no more than a neighbour
-does. But two windows agree about a person within the part of the frame that they share, and two
-boxes from the same window are two people.
-"""
+"""Merge what overlapping windows saw into one box a person."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
-from mmposemask.inference.detection.boxes import area, intersect, iou, overlapping_pairs
+from mmposemask.inference.detection.boxes import area, nested_pairs, sides, suppress
+from mmposemask.inference.detection.matching import match
 from mmposemask.inference.detection.network import Found
-from mmposemask.inference.detection.tiles import Window
+from mmposemask.inference.detection.surplus import is_surplus
+from mmposemask.inference.detection.tiles import OVERLAP, Window
 
-_SAME_IOU = 0.55
-_EDGE = 0.01  # a box that ends within this share of a window's side may go on beyond it
+_EDGE = 0.03  # a box that ends within this share of a window's side may go on beyond it
+_CLOSER_BONUS = 0.03  # added to a score for each halving of the window's area
+_COVERED_SHARE = 0.6
+_OUTWARD = np.array([-1, -1, 1, 1])
 
 
 def merge(views: Mapping[Window, Found], frame: Window) -> tuple[np.ndarray, np.ndarray]:
-    """Boxes (N, 4) and scores (N,), best first, from boxes in the pixels of the frame."""
+    """Boxes (N, 4) and scores (N,), best first. All boxes are in the pixels of the frame."""
+    counts = [len(found.scores) for found in views.values()]
     boxes = np.concatenate([found.boxes for found in views.values()])
     scores = np.concatenate([found.scores for found in views.values()])
-    view = np.repeat(np.arange(len(views)), [len(found.scores) for found in views.values()])
-    windows = np.array(list(views))[view]
-    margin = _EDGE * np.tile(windows[:, 2:] - windows[:, :2], 2)
-    cut = ((np.abs(boxes - windows) <= margin) & (windows != frame)).any(axis=1)
+    windows = np.repeat(list(views), counts, axis=0)
+    saturated = np.repeat([found.saturated for found in views.values()], counts)
+    cut = (np.abs(boxes - windows) <= _EDGE * np.tile(sides(windows), 2)) & (windows != frame)
+    person = match(boxes, windows)
 
-    a, b = overlapping_pairs(boxes)
-    shared = intersect(windows[a], windows[b])
-    fit = iou(intersect(boxes[a], shared), intersect(boxes[b], shared))
-    order = np.argsort(-fit)[: (fit > _SAME_IOU).sum()]
-    person = np.arange(len(boxes))
-    members = {row: {seen: row} for row, seen in enumerate(view.tolist())}
-    for i, j in zip(a[order].tolist(), b[order].tolist(), strict=True):
-        ours, theirs = members[person[i]], members[person[j]]
-        if ours.keys().isdisjoint(theirs):
-            ours |= members.pop(person[j])
-            person[list(theirs.values())] = person[i]
-    ranked = np.lexsort((-scores, area(windows), cut))
-    best = ranked[np.unique(person[ranked], return_index=True)[1]]
-    best = best[np.argsort(-scores[best])]
-    return boxes[best].astype(np.float32), scores[best].astype(np.float32)
+    merit = scores - _CLOSER_BONUS * np.log2(area(windows))
+    best = _best_of_each(person, merit, ~saturated, ~cut.any(axis=1))
+    # Someone who fits in no window reaches as far as their pieces do.
+    outermost = np.column_stack([_best_of_each(person, side) for side in (boxes * _OUTWARD).T])
+    edges = np.where(cut[best].any(axis=1, keepdims=True), outermost, best[:, None])
+    merged, unfinished = (np.take_along_axis(each, edges, axis=0) for each in (boxes, cut))
+
+    real = ~_is_fragment(merged, unfinished, windows[best])
+    # What only a saturated window saw, its closer looks did not bear out.
+    real &= np.isin(person[best], person[~saturated])
+    boxes, scores = merged[real], scores[_best_of_each(person, scores)][real]
+    kept = suppress(boxes, scores)
+    kept = kept[~is_surplus(boxes[kept])]
+    return boxes[kept].astype(np.float32), scores[kept].astype(np.float32)
+
+
+def _best_of_each(person: np.ndarray, *merits: np.ndarray) -> np.ndarray:
+    """The row of each person with the highest merits, of which the last counts most."""
+    ranked = np.lexsort(merits)[::-1]
+    return ranked[np.unique(person[ranked], return_index=True)[1]]
+
+
+def _is_fragment(boxes: np.ndarray, cut: np.ndarray, windows: np.ndarray) -> np.ndarray:
+    """Which boxes end at a seam, and are either part of another or denied by the next tile."""
+    within_overlap = np.tile(sides(boxes) < (OVERLAP - _EDGE) * sides(windows), 2)
+    covered = np.isin(np.arange(len(boxes)), nested_pairs(boxes, _COVERED_SHARE)[0])
+    return (cut & (within_overlap | covered[:, None])).any(axis=1)

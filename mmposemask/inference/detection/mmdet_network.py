@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from mmdet.models import BaseDetector
 from mmengine.dataset import Compose
 from mmengine.model import revert_sync_batchnorm
 from mmengine.registry import TRANSFORMS
@@ -13,13 +12,18 @@ from mmengine.registry import TRANSFORMS
 from mmposemask.errors import InputError
 from mmposemask.inference.detection import mmdet_config
 from mmposemask.inference.detection.mmdet_source import read_detector
-from mmposemask.inference.detection.network import Found, measure_input_size, person_labels
+from mmposemask.inference.detection.network import (
+    Found,
+    Selection,
+    measure_input_size,
+    person_labels,
+)
 from mmposemask.inference.detection.precision import autocast_parts
 from mmposemask.weights import Checkpoint, build_model, load_weights
 from mmposemask.weights.build import build_registered
 
-_SOFTMAX_MIN_SCORE, _SIGMOID_MIN_SCORE = 0.5, 0.3
-_PROPOSALS_AN_OBJECT = 10
+# (kept by default, plausible). DETR's softmax is far surer of itself than an R-CNN's.
+_DETR_SCORES, _RCNN_SCORES, _FOCAL_SCORES = (0.8, 0.5), (0.5, 0.5), (0.35, 0.35)
 _BF16_PARTS = r"backbone|neck|rpn_head\.rpn_conv|.*\.(shared|cls|reg)_(convs|fcs)(\.\d+)+"
 
 
@@ -33,14 +37,18 @@ class MMDetNetwork:
         min_score: float | None,
     ) -> None:
         checkpoint = read_detector(source, config)
-        softmax = mmdet_config.has_softmax_scores(checkpoint.model)
-        self._min_score = min_score or (_SOFTMAX_MIN_SCORE if softmax else _SIGMOID_MIN_SCORE)
-        self._model = _load_model(checkpoint, self._min_score).to(device)
-        self._people = person_labels(mmdet_config.class_names(checkpoint), source)
+        if not (checkpoint.model.keys() & {"roi_head", "bbox_head"}):
+            raise InputError(f"{source}: its config is not that of a box detector of mmdet")
+        queries = mmdet_config.count_queries(checkpoint.model)
+        self._room = queries or mmdet_config.PROPOSALS // 2  # several proposals go to each object
+        default, plausible = _FOCAL_SCORES
+        if mmdet_config.has_softmax_scores(checkpoint.model):
+            default, plausible = _DETR_SCORES if queries else _RCNN_SCORES
+        labels = person_labels(mmdet_config.class_names(checkpoint), source)
+        self._select = Selection(labels, min_score or default, plausible)
+        self._model = _load_model(checkpoint, self._select.lowest_score).to(device)
         if bf16:
             autocast_parts(self._model, _BF16_PARTS, device)
-        queries = mmdet_config.count_queries(checkpoint.model)
-        self._room = queries / 2 if queries else mmdet_config.PROPOSALS / _PROPOSALS_AN_OBJECT
         steps = mmdet_config.pixel_transforms(checkpoint)
         self._pipeline = Compose([build_registered(TRANSFORMS, s, "mmdet", source) for s in steps])
         self.input_size = measure_input_size(lambda image: self._prepare(image)["inputs"])
@@ -49,9 +57,7 @@ class MMDetNetwork:
     def __call__(self, image: np.ndarray) -> Found:
         batch = {name: [value] for name, value in self._prepare(image).items()}
         objects = self._model.test_step(batch)[0].pred_instances.cpu().numpy()
-        sure = objects.scores >= self._min_score
-        people = sure & np.isin(objects.labels, self._people)
-        return Found(objects.bboxes[people], objects.scores[people], sure.sum() >= self._room)
+        return self._select(objects.bboxes, objects.scores, objects.labels, self._room)
 
     def _prepare(self, image: np.ndarray) -> dict[str, Any]:
         shape = image.shape[:2]
@@ -59,13 +65,8 @@ class MMDetNetwork:
 
 
 def _load_model(checkpoint: Checkpoint, min_score: float) -> Any:
-    source = checkpoint.source
-    not_a_detector = InputError(f"{source}: its config is not that of a box detector of mmdet")
-    if not (checkpoint.model.keys() & {"roi_head", "bbox_head"}):
-        raise not_a_detector
-    model = build_model(mmdet_config.for_crowds(checkpoint.model, min_score), "mmdet", source)
-    if not isinstance(model, BaseDetector):
-        raise not_a_detector
+    config = mmdet_config.for_crowds(checkpoint.model, min_score)
+    model: Any = build_model(config, "mmdet", checkpoint.source)
     # Only now, since some heads refuse to be built without their mask branch.
     if hasattr(model, "roi_head"):
         model.roi_head.mask_head = None

@@ -9,8 +9,8 @@ from torch import Tensor
 
 from mmposemask.errors import InputError
 
-# Neighbours often overlap by more than the usual 0.5; beyond this, two boxes are one person.
-NMS_IOU = 0.7
+# A network fills up well before its last query: DETR, with 100, finds no more than 30 people.
+_PEOPLE_SHARE, _OBJECTS_SHARE = 0.25, 0.9
 _PERSON_NAMES = ("person", "people", "persons", "pedestrian", "human")
 
 
@@ -21,6 +21,32 @@ class Found:
     boxes: np.ndarray  # (N, 4) xyxy, in the pixels of the image given
     scores: np.ndarray  # (N,)
     saturated: bool = False  # so many objects that the network may have had no room for more
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which of a network's objects to keep, and when they are too many for one pass."""
+
+    labels: list[int]  # those that mean a person
+    min_score: float
+    plausible_score: float  # a crowd lowers all scores, so it shows best in the doubtful boxes
+
+    @property
+    def lowest_score(self) -> float:
+        """The network need report nothing below this."""
+        return min(self.min_score, self.plausible_score)
+
+    def __call__(
+        self, boxes: np.ndarray, scores: np.ndarray, labels: np.ndarray, room: int
+    ) -> Found:
+        """Select from the objects of a network that has room for that many."""
+        people, plausible = np.isin(labels, self.labels), scores >= self.plausible_score
+        saturated = (
+            np.sum(plausible & people) >= _PEOPLE_SHARE * room
+            or np.sum(plausible) >= _OBJECTS_SHARE * room
+        )
+        kept = people & (scores >= self.min_score)
+        return Found(boxes[kept], scores[kept], bool(saturated))
 
 
 class Network(Protocol):

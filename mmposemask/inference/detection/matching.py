@@ -1,0 +1,45 @@
+"""Tell which boxes of different windows show the same person.
+
+Plain IoU cannot: half a person overlaps their whole box no more than a neighbour does. But two
+windows agree about a person within the part of the frame that both see, and two boxes of one
+window are two people.
+"""
+
+import numpy as np
+
+from mmposemask.inference.detection.boxes import area, intersect, overlapping_pairs
+
+_SAME_IOU = 0.4
+# One window may box a half-hidden person's head, and another their head and body.
+_NESTED_SHARE = 0.8
+_SAME_TOP = 0.25  # in heights of the smaller box
+
+
+def match(boxes: np.ndarray, windows: np.ndarray) -> np.ndarray:
+    """(N, 4) boxes and the (N, 4) windows that saw them -> (N,) numbers of people, from 0."""
+    person = np.arange(len(boxes))
+    # For each person, the row of their box in each window.
+    seen = {row: {tuple(window): row} for row, window in enumerate(windows.tolist())}
+    for a, b in _likely_pairs(boxes, windows).tolist():
+        ours, theirs = seen[person[a]], seen[person[b]]
+        if ours.keys().isdisjoint(theirs):
+            ours |= seen.pop(person[b])
+            person[list(theirs.values())] = person[a]
+    return np.unique(person, return_inverse=True)[1]
+
+
+def _likely_pairs(boxes: np.ndarray, windows: np.ndarray) -> np.ndarray:
+    """(M, 2) rows of boxes that could be one person, the best fit first."""
+    first, second = overlapping_pairs(boxes)
+    shared = intersect(windows[first], windows[second])
+    a, b = intersect(boxes[first], shared), intersect(boxes[second], shared)
+    common = area(intersect(a, b))
+    fit = common / (area(a) + area(b) - common)
+    nested = common >= _NESTED_SHARE * np.minimum(area(a), area(b))
+    height = np.minimum(a[:, 3] - a[:, 1], b[:, 3] - b[:, 1])
+    same_top = np.abs(boxes[first, 1] - boxes[second, 1]) <= _SAME_TOP * height
+    likely = (fit >= _SAME_IOU) | (nested & same_top)
+    # Neighbours can look alike in a narrow overlap, so the fits that rest on most pixels go first.
+    support = common / np.maximum(area(boxes[first]), area(boxes[second]))
+    order = np.argsort(-(fit + 0.1 * support)[likely])
+    return np.column_stack([first, second])[likely][order]
