@@ -25,6 +25,13 @@ def joint_extents(keypoints: np.ndarray, used: np.ndarray) -> np.ndarray:
     return np.where(used.any(axis=1, keepdims=True), np.hstack([low, high]), 0.0)
 
 
+class EntryError(InputError):
+    """Names the first of the entries that share a fault, and knows where all of them stand."""
+
+    positions: Sequence[int]
+    complaint: str
+
+
 @dataclass(frozen=True)
 class Columns:
     """N annotations, and where each stands in its file."""
@@ -40,7 +47,9 @@ class Columns:
             place = f"{self.list_name}[{self.positions[rows[0]]}]"
             others = f" and {len(rows) - 1} more" if len(rows) > 1 else ""
             image_id = self.records[rows[0]].image_id
-            raise InputError(f"{place} (image id {image_id}){others}: {complaint}")
+            error = EntryError(f"{place} (image id {image_id}){others}: {complaint}")
+            error.positions, error.complaint = [self.positions[row] for row in rows], complaint
+            raise error
 
     def values(self, field: str) -> list[Any]:
         return [getattr(record, field) for record in self.records]
@@ -59,7 +68,8 @@ class Columns:
         wrong = [len(value or ()) not in (0, width) for value in values]
         if any(wrong):
             found = len(values[wrong.index(True)])
-            self.refuse(wrong, f"`{field}` has {found} values; it needs {width} ({meaning})")
+            alike = [len(value or ()) == found for value in values]
+            self.refuse(alike, f"`{field}` has {found} values; it needs {width} ({meaning})")
         blank = [0.0] * width
         return np.array([value or blank for value in values], float).reshape(-1, width)
 
