@@ -1,5 +1,6 @@
 """Any object detector of the transformers library."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from inspect import signature
@@ -10,7 +11,12 @@ import cv2
 import numpy as np
 import torch
 from safetensors import SafetensorError
-from transformers import AutoImageProcessor, AutoModelForObjectDetection
+from transformers import (
+    CONFIG_MAPPING,
+    AutoImageProcessor,
+    AutoModelForObjectDetection,
+    PretrainedConfig,
+)
 from transformers.utils import logging
 
 from mmposemask.errors import InputError
@@ -72,12 +78,28 @@ def _quietly() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
+def _read_config(folder: Path) -> PretrainedConfig:
+    saved = json.loads((folder / "config.json").read_bytes())
+    if saved.get("model_type") not in CONFIG_MAPPING:
+        raise ValueError("its type of model is unknown, and custom code is never run")
+    # Given a backbone's name and options, transformers asks the hub whether it is timm's.
+    if saved.get("use_timm_backbone") and saved.get("backbone") and saved.get("backbone_kwargs"):
+        timm = {"model_type": "timm_backbone", "backbone": saved.pop("backbone")}
+        saved["backbone_config"] = timm | saved.pop("backbone_kwargs")
+    return CONFIG_MAPPING[saved["model_type"]].from_dict(saved)
+
+
 @_quietly()
 def _read(folder: Path, source: str) -> tuple[Any, Any]:
     local = {"local_files_only": True, "trust_remote_code": False}
     try:
         model, report = AutoModelForObjectDetection.from_pretrained(
-            folder, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **local
+            folder,
+            config=_read_config(folder),
+            use_safetensors=True,
+            dtype=torch.float32,
+            output_loading_info=True,
+            **local,
         )
         processor = AutoImageProcessor.from_pretrained(folder, **local)
     except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:

@@ -13,14 +13,18 @@ _SAME_IOU = 0.4
 # One window may box a half-hidden person's head, and another their head and body.
 _NESTED_SHARE = 0.8
 _SAME_TOP = 0.25  # in heights of the smaller box
+_WHOLE_BONUS = 0.1
 
 
-def match(boxes: np.ndarray, windows: np.ndarray) -> np.ndarray:
-    """(N, 4) boxes and the (N, 4) windows that saw them -> (N,) numbers of people, from 0."""
+def match(boxes: np.ndarray, windows: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """Number the people of (N, 4) boxes from 0.
+
+    `windows` (N, 4) saw the boxes, and `whole` (N,) says which boxes no seam cuts.
+    """
     person = np.arange(len(boxes))
     # For each person, the row of their box in each window.
     seen = {row: {tuple(window): row} for row, window in enumerate(windows.tolist())}
-    for a, b in _likely_pairs(boxes, windows).tolist():
+    for a, b in _likely_pairs(boxes, windows, whole).tolist():
         ours, theirs = seen[person[a]], seen[person[b]]
         if ours.keys().isdisjoint(theirs):
             ours |= seen.pop(person[b])
@@ -28,7 +32,7 @@ def match(boxes: np.ndarray, windows: np.ndarray) -> np.ndarray:
     return np.unique(person, return_inverse=True)[1]
 
 
-def _likely_pairs(boxes: np.ndarray, windows: np.ndarray) -> np.ndarray:
+def _likely_pairs(boxes: np.ndarray, windows: np.ndarray, whole: np.ndarray) -> np.ndarray:
     """(M, 2) rows of boxes that could be one person, the best fit first."""
     first, second = overlapping_pairs(boxes)
     shared = intersect(windows[first], windows[second])
@@ -39,7 +43,7 @@ def _likely_pairs(boxes: np.ndarray, windows: np.ndarray) -> np.ndarray:
     height = np.minimum(a[:, 3] - a[:, 1], b[:, 3] - b[:, 1])
     same_top = np.abs(boxes[first, 1] - boxes[second, 1]) <= _SAME_TOP * height
     likely = (fit >= _SAME_IOU) | (nested & same_top)
-    # Neighbours can look alike in a narrow overlap, so the fits that rest on most pixels go first.
-    support = common / np.maximum(area(boxes[first]), area(boxes[second]))
-    order = np.argsort(-(fit + 0.1 * support)[likely])
+    # Pieces of neighbours can look alike in a narrow overlap, so fits with whole boxes go first.
+    priority = fit + _WHOLE_BONUS * whole[first] + _WHOLE_BONUS * whole[second]
+    order = np.argsort(-priority[likely])
     return np.column_stack([first, second])[likely][order]

@@ -23,14 +23,17 @@ def merge(views: Mapping[Window, Found], frame: Window) -> tuple[np.ndarray, np.
     scores = np.concatenate([found.scores for found in views.values()])
     windows = np.repeat(list(views), counts, axis=0)
     saturated = np.repeat([found.saturated for found in views.values()], counts)
-    cut = (np.abs(boxes - windows) <= _EDGE * np.tile(sides(windows), 2)) & (windows != frame)
-    person = match(boxes, windows)
+    margins = _EDGE * np.tile(sides(windows), 2)
+    cut = (np.abs(boxes - windows) <= margins) & (windows != frame)  # (N, 4), by side
+    whole = ~cut.any(axis=1)
+    person = match(boxes, windows, whole)
 
     merit = scores - _CLOSER_BONUS * np.log2(area(windows))
-    best = _best_of_each(person, merit, ~saturated, ~cut.any(axis=1))
+    best = _best_of_each(person, merit, ~saturated, whole)
     # Someone who fits in no window reaches as far as their pieces do.
-    outermost = np.column_stack([_best_of_each(person, side) for side in (boxes * _OUTWARD).T])
-    edges = np.where(cut[best].any(axis=1, keepdims=True), outermost, best[:, None])
+    reach = boxes * _OUTWARD - cut * margins
+    outermost = np.column_stack([_best_of_each(person, side) for side in reach.T])
+    edges = np.where(whole[best, None], best[:, None], outermost)
     merged, unfinished = (np.take_along_axis(each, edges, axis=0) for each in (boxes, cut))
 
     real = ~_is_fragment(merged, unfinished, windows[best])

@@ -10,7 +10,7 @@ from mmposemask.inference.detection.boxes import NMS_IOU
 from mmposemask.weights import Checkpoint
 
 PROPOSALS = 2000  # each costs a run of the box heads, so a fuller window is split instead
-_NO_CAP = 100_000
+_NO_CAP = 10**9
 
 
 def for_crowds(model: Mapping[str, Any], min_score: float) -> dict[str, Any]:
