@@ -1,0 +1,47 @@
+"""Run every check over the files of one dataset."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from mmposemask.errors import InputError
+from mmposemask.labels.check.entries import read_sound_entries
+from mmposemask.labels.check.fault import Fault
+from mmposemask.labels.check.geometry import geometry_faults
+from mmposemask.labels.check.leaks import leak_faults
+from mmposemask.labels.table import Labels
+
+
+def check_labels(paths: Sequence[Path], images: Path | None = None) -> list[Fault]:
+    """The faults of each file and the leaks between them, errors first.
+
+    Several `paths` are the splits of one dataset. With the folder `images`, every image is read.
+    """
+    if images is not None and not images.is_dir():
+        raise InputError(f"{images}: is not a folder; give --images the folder of the images")
+    if missing := [path for path in paths if not path.exists()]:
+        raise InputError(f"{missing[0]}: no such file; check the path")
+    faults: list[Fault] = []
+    files: list[tuple[Path, Labels]] = []
+    for path in paths:
+        try:
+            labels, place_of = read_sound_entries(path, images, faults)
+            files.append((path, labels))
+            faults += geometry_faults(path, labels, place_of)
+            labels.require_poses(path)
+        except InputError as error:
+            # Boxes alone still train a detector.
+            boxed = bool(files) and files[-1][0] is path and len(files[-1][1]) > 0
+            message = str(error).removeprefix(f"{path}: ")
+            faults.append(Fault("warning" if boxed else "error", path, "", message))
+
+    alike: list[tuple[int, int]] = []
+    if images is not None:
+        from mmposemask.labels.check.pixels import image_faults
+        from mmposemask.media.thumbnails import alike_pairs, read_thumbnails
+
+        entries = [image for _, labels in files for image in labels.images]
+        thumbnails = read_thumbnails([images / image.file_name for image in entries])
+        faults += image_faults(files, thumbnails)
+        alike = list(alike_pairs(thumbnails))
+    faults += leak_faults(files, alike)
+    return sorted(faults, key=lambda fault: fault.severity != "error")
