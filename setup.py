@@ -46,7 +46,7 @@ setup(
     license_expression="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=["mmposemask*"]),
-    package_data={"": ["*.json", "py.typed"]},
+    package_data={"": ["*.html", "*.json", "py.typed"]},
     include_package_data=False,
     # Nothing here may replace a part of an existing OpenMMLab environment; the stack is an extra.
     install_requires=requirements("runtime"),
