@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any
 
 _SIDES = {"left": "left", "l": "left", "right": "right", "r": "right"}
@@ -14,6 +15,7 @@ _LOSS_WEIGHTS = {"elbow": 1.2, "knee": 1.2, "wrist": 1.5, "ankle": 1.5}  # mmpos
 _SIDE_COLOURS = {"left": [0, 255, 0], "right": [255, 128, 0], "": [51, 153, 255]}
 
 
+@lru_cache(maxsize=1024)  # readers ask for every joint of every person
 def joint_key(name: str) -> str:
     """The spelling under which `Left Eye`, `left-eye`, `leye` and `eye_l` are one joint."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=^[LR])(?=[A-Z][a-z])", " ", name)
@@ -44,6 +46,11 @@ class Skeleton:
     def __len__(self) -> int:
         return len(self.names)
 
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        """The `joint_key` of each name."""
+        return tuple(map(joint_key, self.names))
+
     @property
     def flip_indices(self) -> tuple[int, ...]:
         """The joint that each becomes in a mirror: its namesake on the other side, or itself."""
@@ -56,7 +63,7 @@ class Skeleton:
 
     def indices(self, names: Sequence[str]) -> list[int | None]:
         """Where each of `names`, in any spelling, is among these joints; None if it is not."""
-        index_of = {joint_key(name): index for index, name in enumerate(self.names)}
+        index_of = {key: index for index, key in enumerate(self.keys)}
         return [index_of.get(joint_key(name)) for name in names]
 
     def upper_body(self) -> "Skeleton":

@@ -39,8 +39,9 @@ def mmpose_file(name):
 def test_metainfo_of_coco_is_mmposes():
     stock = mmpose_file(".mim/configs/_base_/datasets/coco.py")["dataset_info"]
     ours = COCO.to_metainfo("coco")
-    for joint in (*stock["keypoint_info"].values(), *ours["keypoint_info"].values()):
-        del joint["color"]
+    for metainfo in stock, ours:
+        for part in (*metainfo["keypoint_info"].values(), *metainfo["skeleton_info"].values()):
+            del part["color"]
     assert ours == {key: stock[key] for key in ours}
 
 

@@ -8,7 +8,7 @@ NEEDS = ()
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("truth", type=Path, metavar="TRUTH", help="COCO keypoints labels")
+    parser.add_argument("truth", type=Path, metavar="TRUTH", help="labels, in any format")
     parser.add_argument(
         "predictions",
         type=Path,
@@ -22,12 +22,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="score only the best N poses of each image; 20 gives stock COCO's figures",
     )
+    parser.add_argument(
+        "--partly-labelled",
+        action="store_true",
+        help="only some people of each frame are labelled: ignore the poses of the others",
+    )
+    parser.add_argument(
+        "--images", type=Path, metavar="DIR", help="the images, if the labels give no sizes (YOLO)"
+    )
 
 
 def run(args: argparse.Namespace) -> None:
     from mmposemask.evaluation import score
     from mmposemask.labels import read_labels, read_predictions
 
-    truth = read_labels(args.truth).require_poses(args.truth)
-    scores = score(truth, read_predictions(args.predictions, truth), args.max_people)
+    truth = read_labels(args.truth, images=args.images).require_poses(args.truth)
+    predictions = read_predictions(args.predictions, truth)
+    scores = score(truth, predictions, args.max_people, partly_labelled=args.partly_labelled)
     print(json.dumps(scores.as_dict(), indent=2) if args.json else scores.table())

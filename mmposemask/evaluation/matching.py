@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import hotcoco
 import numpy as np
@@ -21,6 +23,7 @@ class Indexed:
 
     index: hotcoco.COCO
     scored: Labels
+    rows: int  # scored or not
 
 
 def index_truth(truth: Labels, joints: np.ndarray) -> Indexed:
@@ -37,7 +40,7 @@ def index_truth(truth: Labels, joints: np.ndarray) -> Indexed:
         iscrowd=truth.is_crowd.astype(int),
         num_keypoints=joints.sum(axis=1) * scored,
     )
-    return Indexed(index, truth[scored])
+    return Indexed(index, truth[scored], len(truth))
 
 
 def index_predictions(predictions: Labels) -> Indexed:
@@ -45,7 +48,7 @@ def index_predictions(predictions: Labels) -> Indexed:
     scores = np.ones(len(predictions)) if predictions.scores is None else predictions.scores
     areas = box_areas(predictions.boxes)
     index = _index(predictions, predictions.visibility, area=areas, score=scores)
-    return Indexed(index, predictions)
+    return Indexed(index, predictions, len(predictions))
 
 
 class Matches:
@@ -60,7 +63,7 @@ class Matches:
         sizes: Sequence[AreaRange] = (),
         images: np.ndarray | None = None,
     ) -> None:
-        people = truth.scored
+        people, self._rows = truth.scored, truth.rows
         chosen = np.ones(len(people.images), bool) if images is None else images
         self._areas = people.areas[chosen[people.image_index]]
         self._sizes = [ANY_AREA, *sizes]
@@ -95,11 +98,20 @@ class Matches:
 
     def excused(self) -> int:
         """How many poses matched only something unscored, at OKS 0.5."""
-        return sum(
-            sum(image["dtIgnore"][_OKS_50])
-            for image in self._evaluation.eval_imgs
-            if image is not None and tuple(image["aRng"]) == ANY_AREA
-        )
+        return sum(sum(image["dtIgnore"][_OKS_50]) for image in self._images)
+
+    def partners(self) -> np.ndarray:
+        """For each row of the truth, that of the pose matched to it at OKS 0.5, or -1."""
+        partners = np.full(self._rows, -1)
+        for image in self._images:  # ids count rows from 1, and 0 is no match
+            rows = np.array(image["gtIds"], int) - 1
+            partners[rows] = np.array(image["gtMatches"][_OKS_50], int) - 1
+        return partners
+
+    @cached_property
+    def _images(self) -> list[dict[str, Any]]:
+        images = self._evaluation.eval_imgs if len(self._areas) else []
+        return [each for each in images if each is not None and tuple(each["aRng"]) == ANY_AREA]
 
 
 def _image_ranks(labels: Labels) -> np.ndarray:

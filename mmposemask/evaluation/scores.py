@@ -1,7 +1,7 @@
 """The result of scoring, and its two printed forms."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 _MEASURES = ("AP", "AP50", "AP75", "AR", "F1")
@@ -30,12 +30,24 @@ class Accuracy:
 
 
 @dataclass(frozen=True)
+class JointAccuracy:
+    """One joint, wherever it is labelled. On a person whom no pose matches it has similarity 0."""
+
+    labelled: int
+    correct: float | None = None  # the share with a keypoint similarity of 0.5 or more
+    similarity: float | None = None  # the mean
+
+
+@dataclass(frozen=True)
 class Scores:
     overall: Accuracy
     breakdowns: Mapping[str, Mapping[str, Accuracy]]  # by size, crowding and joints; then by part
+    joints: Mapping[str, JointAccuracy]  # those that were scored, by name
+    unscored_joints: tuple[str, ...]  # labelled joints that the model does not have
     images: int
     predictions: int
     excused: int  # poses that fit nobody, yet cost nothing, as they lie near an unscored box
+    ignored: int | None  # poses of unlabelled people, if the frames are partly labelled
     max_people: int | None
     labelled_by: str | None  # the model that made the truth, if one did
 
@@ -50,16 +62,19 @@ class Scores:
         return {**self.overall.measures(), "found": self.overall.found, **by_part}
 
     def as_dict(self) -> dict[str, Any]:
-        """One flat object for JSON, with None where there is nothing to score."""
+        """One object for JSON, with None where there is nothing to score."""
         return {
             **self.measures(),
             "images": self.images,
             "people": self.overall.people,
             "predictions": self.predictions,
             "excused": self.excused,
+            "ignored": self.ignored,
             "max_people": self.max_people,
             "model_labelled": self.labelled_by is not None,
             "labelled_by": self.labelled_by,
+            "joints": {name: asdict(joint) for name, joint in self.joints.items()},
+            "unscored_joints": list(self.unscored_joints),
         }
 
     def table(self) -> str:
@@ -70,10 +85,10 @@ class Scores:
         }
         lines = [_line("", ["people", *_MEASURES])]
         for name, accuracy in rows.items():
-            cells = [
-                "n/a" if each is None else f"{each:.3f}" for each in accuracy.measures().values()
-            ]
-            lines.append(_line(name, [str(accuracy.people), *cells]))
+            lines.append(_line(name, [accuracy.people, *accuracy.measures().values()]))
+        lines += ["", _line("", ["people", "correct", "similar"])]
+        for name, joint in self.joints.items():
+            lines.append(_line(name, [joint.labelled, joint.correct, joint.similarity]))
         return "\n".join([*lines, "", *self._notes()])
 
     def _notes(self) -> list[str]:
@@ -81,6 +96,13 @@ class Scores:
         if self.overall.found is not None:
             notes.append(f"Labelled people found (OKS 0.5): {self.overall.found:.1%}.")
         notes.append(f"Poses excused by boxes without keypoints or crowd regions: {self.excused}.")
+        if self.ignored is not None:
+            notes.append(
+                f"Partly labelled: {self.ignored} poses on no labelled person are ignored, "
+                "so invented people do not lower AP."
+            )
+        if self.unscored_joints:
+            notes.append(f"Not scored, as the model lacks them: {', '.join(self.unscored_joints)}.")
         if self.max_people is not None:
             notes.append(f"Only the best {self.max_people} poses of each image count.")
         if self.labelled_by is not None:
@@ -91,5 +113,6 @@ class Scores:
         return notes
 
 
-def _line(name: str, cells: list[str]) -> str:
-    return f"{name:<20}" + "".join(f"{cell:>8}" for cell in cells)
+def _line(name: str, cells: list[str | float | None]) -> str:
+    texts = [f"{cell:.3f}" if isinstance(cell, float) else cell for cell in cells]
+    return f"{name:<20}" + "".join(f"{'n/a' if text is None else text:>8}" for text in texts)

@@ -7,7 +7,9 @@ import numpy as np
 
 from mmposemask.errors import InputError
 from mmposemask.evaluation.crowding import image_crowding
+from mmposemask.evaluation.joint_accuracy import joint_accuracies
 from mmposemask.evaluation.matching import ANY_AREA, Matches, index_predictions, index_truth
+from mmposemask.evaluation.partly_labelled import on_labelled_people
 from mmposemask.evaluation.scores import Scores
 from mmposemask.labels.joints import match_joints, select_joints, shared_joints
 from mmposemask.labels.table import OCCLUDED, UNLABELLED, VISIBLE, Labels
@@ -17,17 +19,30 @@ CROWDING = {"sparse": (0.0, 0.1), "crowded": (0.1, 0.3), "packed": (0.3, np.inf)
 JOINTS = {"visible": VISIBLE, "occluded": OCCLUDED}
 
 
-def score(truth: Labels, predictions: Labels, max_people: int | None = None) -> Scores:
+def score(
+    truth: Labels,
+    predictions: Labels,
+    max_people: int | None = None,
+    *,
+    partly_labelled: bool = False,
+) -> Scores:
     """COCO's keypoint measures of `predictions` as they stand, with images matched by id.
 
-    Every pose counts, unless `max_people` keeps only the best of each image; COCO keeps 20.
+    Every pose counts, unless `max_people` keeps only the best of each image; COCO keeps 20. With
+    `partly_labelled`, poses on no labelled person are ignored. Only the joints that both the
+    truth and the predictions have are scored.
     """
     if max_people is not None and max_people < 1:
         raise InputError(f"max_people is {max_people}; give 1 or more, or leave it out for no cap")
+    labelled_joints = truth.skeleton.names
     if len(predictions):
         truth = select_joints(truth, shared_joints(truth.skeleton, predictions.skeleton))
-    found = index_predictions(_aligned(predictions, truth))
+    poses = _aligned(predictions, truth)
     labelled = index_truth(truth, truth.visibility > UNLABELLED)
+    if partly_labelled:
+        partners = Matches(labelled, index_predictions(poses), None).partners()
+        poses = poses[on_labelled_people(truth, poses, partners)]
+    found = index_predictions(poses)
     match = partial(Matches, predictions=found, max_people=max_people)
     matches = match(labelled, sizes=list(SIZES.values()))
     crowding = image_crowding(truth)
@@ -46,9 +61,12 @@ def score(truth: Labels, predictions: Labels, max_people: int | None = None) -> 
     return Scores(
         overall=matches.accuracy(),
         breakdowns=breakdowns,
+        joints=joint_accuracies(truth, poses, matches.partners()),
+        unscored_joints=tuple(name for name in labelled_joints if name not in truth.skeleton.names),
         images=len(truth.images),
         predictions=len(predictions),
-        excused=0 if truth.has_pose.all() else matches.excused(),
+        excused=matches.excused(),
+        ignored=len(predictions) - len(poses) if partly_labelled else None,
         max_people=max_people,
         labelled_by=model if truth.info.get("model_labelled") else None,
     )

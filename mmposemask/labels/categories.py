@@ -14,6 +14,10 @@ logger = logging.getLogger("mmposemask")
 _PERSON_NAMES = {"person", "persons", "people", "human", "pedestrian"}
 
 
+def names_people(label: str) -> bool:
+    return joint_key(label) in _PERSON_NAMES
+
+
 def person_categories(
     listed: Sequence[Category], annotations: Sequence[Annotation]
 ) -> list[Category]:
@@ -22,7 +26,7 @@ def person_categories(
     posed = {record.category_id for record in annotations if any(record.keypoints or ())}
     categories = _with_unlisted(listed, used)
     in_use = [each for each in categories if each.id in used]
-    named = [each for each in categories if joint_key(each.name) in _PERSON_NAMES]
+    named = [each for each in categories if names_people(each.name)]
     with_poses = [each for each in in_use if each.id in posed]
     if not with_poses:
         likely = named or [each for each in in_use if each.keypoints]
@@ -50,8 +54,8 @@ def file_skeleton(
     category: Category | None, people: Sequence[Annotation], expected: Skeleton | None
 ) -> Skeleton:
     """The joints of `people`, in the file's order. Unnamed ones are `expected`'s, or COCO's."""
-    usual = expected or COCO
     values = next((len(person.keypoints) for person in people if person.keypoints), 0)
+    usual = expected if expected and values == 3 * len(expected) else COCO
     if not values and expected:
         return expected
     if category is None or not category.keypoints:

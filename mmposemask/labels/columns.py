@@ -10,12 +10,12 @@ from mmposemask.errors import InputError
 from mmposemask.labels.schema import Annotation
 from mmposemask.labels.table import ImageEntry
 
-_MAX_MAGNITUDE = 1e9  # far outside any image, and safe to square
+MAX_MAGNITUDE = 1e9  # far outside any image, and safe to square
 
 
 def has_junk(values: np.ndarray, axis: int | tuple[int, ...] = ()) -> np.ndarray:
     """Whether `axis` holds NaN, infinity or a value too large to mean pixels."""
-    return np.asarray(~(np.abs(values) <= _MAX_MAGNITUDE).all(axis=axis))
+    return np.asarray(~(np.abs(values) <= MAX_MAGNITUDE).all(axis=axis))
 
 
 def joint_extents(keypoints: np.ndarray, used: np.ndarray) -> np.ndarray:

@@ -1,7 +1,12 @@
-"""Recognise the same image in two files that were written from different folders."""
+"""Recognise the same image in two files, or on disk, whatever folder it was named from."""
 
+import posixpath
+import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from os import walk
+from pathlib import Path
 
 import numpy as np
 
@@ -38,6 +43,60 @@ def match_images(images: Sequence[ImageEntry], known: Sequence[ImageEntry]) -> n
             partners[index] = candidates[0]
             taken.add(candidates[0])
     return partners
+
+
+def locate_images(images: Sequence[ImageEntry], folder: Path) -> tuple[ImageEntry, ...]:
+    """`images`, with those that `folder` has under another spelling of their path renamed to it."""
+    names = list(dict.fromkeys(image.file_name for image in images))
+    lost = {name for name in names if not (folder / name).is_file()}
+    found = dict(zip(names, find_images(names, folder), strict=True)) if lost else {}
+    return tuple(
+        replace(image, file_name=name)
+        if image.file_name in lost and (name := found[image.file_name])
+        else image
+        for image in images
+    )
+
+
+def find_images(names: Sequence[str], folder: Path, *, by_stem: bool = False) -> list[str | None]:
+    """The path in `folder` of each name, matched as by `match_images` but in any case.
+
+    With `by_stem` the names have no suffix, and any image's will do.
+    """
+    from mmposemask.media import IMAGE_SUFFIXES  # loads OpenCV, which most readings can do without
+
+    files = [each.relative_to(folder).as_posix() for each in files_under(folder, IMAGE_SUFFIXES)]
+    spellings = [posixpath.splitext(file)[0] for file in files] if by_stem else files
+    known = [ImageEntry(0, _folded(name), 1, 1) for name in spellings]
+    partners = match_images([ImageEntry(1, _folded(name), 1, 1) for name in names], known)
+    return [files[partner] if partner >= 0 else None for partner in partners]
+
+
+def measure_images(stems: Sequence[str], folder: Path) -> list[tuple[str, tuple[int, int]]]:
+    """The path in `folder` and the (width, height) of images whose labels give no size."""
+    from mmposemask.media import image_size
+
+    found = find_images(stems, folder, by_stem=True)
+    if None in found:
+        raise InputError(
+            f"gives no image size, and {folder} has no image named {stems[found.index(None)]!r} "
+            "to measure; give the folder of the images with --images"
+        )
+    return [(name, image_size(folder / name)) for name in found if name]
+
+
+def files_under(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    """Files at any depth, in order. Hidden ones, such as macOS's `._a.jpg`, are left out."""
+    files = []
+    for parent, folders, names in walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        files += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(file for file in files if file.suffix.lower() in suffixes)
+
+
+def _folded(name: str) -> str:
+    """Windows ignores case, and macOS stores an accent apart from its letter."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _endings(name: str) -> list[str]:

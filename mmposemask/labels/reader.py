@@ -1,20 +1,36 @@
 """The one reader of label files."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from mmposemask.labels.coco import parse_dataset, repair_areas
+from mmposemask.labels.formats.recognise import load_as_coco
+from mmposemask.labels.image_names import locate_images
 from mmposemask.labels.joints import match_joints
-from mmposemask.labels.schema import load_json, naming
-from mmposemask.labels.table import Labels
+from mmposemask.labels.schema import naming
+from mmposemask.labels.table import Labels, body_areas
 from mmposemask.skeleton import Skeleton
 
 
-def read_labels(path: str | Path, skeleton: Skeleton | None = None) -> Labels:
-    """The people of a COCO keypoints file, with its joints in the file's order or in `skeleton`'s.
+def read_labels(
+    path: str | Path, skeleton: Skeleton | None = None, images: str | Path | None = None
+) -> Labels:
+    """The people of a COCO, CVAT XML, Labelme, YOLO-pose or PANDA file or folder.
+
+    The joints are the file's, or those of `skeleton`, all of which the file must have. With
+    `images`, each image found in that folder is named by its path there.
 
     A file of boxes, or of images alone, reads too: callers that need poses follow with
     `Labels.require_poses`.
     """
+    folder = None if images is None else Path(images)
     with naming(path):
-        labels = repair_areas(parse_dataset(load_json(Path(path)), skeleton), str(path))
+        document, has_areas = load_as_coco(Path(path), skeleton, folder)
+        labels = parse_dataset(document, skeleton)
+        if has_areas:
+            labels = repair_areas(labels, str(path))
+        else:
+            labels = replace(labels, areas=body_areas(labels.boxes))
+        if folder is not None:
+            labels = replace(labels, images=locate_images(labels.images, folder))
         return labels if skeleton is None else match_joints(labels, skeleton)

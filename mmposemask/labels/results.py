@@ -23,8 +23,8 @@ def read_predictions(path: str | Path, truth: Labels) -> Labels:
     """Scored poses on `truth`'s images, with those of its joints that they have.
 
     A COCO results list is matched by image id. It names no joints: 17 are taken to be COCO's in
-    COCO's order, any others to be `truth`'s. A whole dataset file is matched by image name and joint
-    name. A pose without a score has score 1.
+    COCO's order, any others to be `truth`'s. A whole dataset file is matched by image name and
+    joint name. A pose without a score has score 1.
     """
     with naming(path):
         document = load_json(Path(path))

@@ -1,4 +1,4 @@
-"""The records of a COCO file, and the way from its bytes to them."""
+"""The records of a COCO file, and the way from any label file's bytes to records."""
 
 import json
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ import msgspec
 from mmposemask.errors import InputError
 
 MAX_FILE_BYTES = 2**30  # four times COCO's keypoint training file
+MAX_TEXT_BYTES = 2**24  # one image's YOLO labels, or a list of images
 
 T = TypeVar("T")
 Id = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
@@ -53,28 +54,43 @@ class Dataset(msgspec.Struct):
 
 
 @contextmanager
-def naming(path: str | Path) -> Iterator[None]:
-    """Put the file's name before any complaint about its contents."""
+def naming(place: str | Path) -> Iterator[None]:
+    """Put the file's name, or a place in it, before any complaint about its contents."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{place}: {error}" if place else str(error)) from None
+
+
+def read_limited(path: Path, limit: int) -> bytes:
+    if not path.is_file():
+        raise InputError("is not a file; check the path")
+    if path.stat().st_size > limit:
+        size = f"{limit >> 30} GiB" if limit >> 30 else f"{limit >> 20} MiB"
+        raise InputError(f"is over the limit of {size}; split it")
+    return path.read_bytes()
+
+
+def read_text(path: Path) -> str:
+    try:
+        return read_limited(path, MAX_TEXT_BYTES).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError("is not UTF-8 text; save it as UTF-8") from None
 
 
 def load_json(path: Path) -> Any:
-    if not path.is_file():
-        raise InputError("is not a file; give the path of a COCO .json file")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"is over the limit of {MAX_FILE_BYTES >> 30} GiB; split it")
+    content = read_limited(path, MAX_FILE_BYTES)
     try:
-        return json.loads(path.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"is not whole, valid JSON ({error}); export it again as COCO") from None
+        return json.loads(content)
+    except RecursionError:
+        raise InputError("is nested many hundreds of levels deep; export it again") from None
+    except ValueError as error:
+        raise InputError(f"is not whole, valid JSON ({error}); export it again") from None
 
 
-def convert(document: Any, form: type[T]) -> T:
-    """Check `document` against `form`, taking "12" for 12 and 0 for false."""
+def convert(document: Any, form: type[T], tool: str = "COCO") -> T:
+    """Check `document` against `tool`'s `form`, taking "12" for 12 and 0 for false."""
     try:
         return msgspec.convert(document, form, strict=False)
     except msgspec.ValidationError as error:
-        raise InputError(f"is not in COCO's form ({error}); mend it or export it again") from None
+        raise InputError(f"is not in {tool}'s form ({error}); mend it or export it again") from None

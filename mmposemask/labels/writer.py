@@ -40,6 +40,10 @@ def to_records(columns: Mapping[str, np.ndarray]) -> list[dict[str, Any]]:
 
 def encode_labels(labels: Labels) -> bytes:
     """The JSON of `labels`, with positions to a thousandth of a pixel."""
+    return json.dumps(as_document(labels), separators=(",", ":")).encode()
+
+
+def as_document(labels: Labels) -> dict[str, Any]:
     category = {
         "id": _PERSON,
         "name": "person",
@@ -52,13 +56,12 @@ def encode_labels(labels: Labels) -> bytes:
         | dict(each.extra)
         for each in labels.images
     ]
-    dataset = {
+    return {
         "info": dict(labels.info),
         "categories": [category],
         "images": images,
         "annotations": _annotations(labels),
     }
-    return json.dumps(dataset, separators=(",", ":")).encode()
 
 
 def _annotations(labels: Labels) -> list[dict[str, Any]]:

@@ -1,0 +1,27 @@
+"""How well each joint is placed."""
+
+import numpy as np
+
+from mmposemask.evaluation.scores import JointAccuracy
+from mmposemask.labels.table import UNLABELLED, Labels
+
+CORRECT_SIMILARITY = 0.5
+
+
+def joint_accuracies(
+    truth: Labels, predictions: Labels, partners: np.ndarray
+) -> dict[str, JointAccuracy]:
+    """By joint name. `partners` (N,) has the row of each labelled person's pose, or -1."""
+    labelled = (truth.visibility > UNLABELLED) & truth.has_pose[:, None]
+    found = truth.has_pose & (partners >= 0)
+    squared = ((predictions.keypoints[partners[found]] - truth.keypoints[found]) ** 2).sum(axis=2)
+    spreads = 2 * truth.areas[found, None] * (2 * np.array(truth.skeleton.sigmas)) ** 2
+    similarities = np.exp(-squared / spreads) * labelled[found]  # the terms that OKS averages
+    correct = (similarities >= CORRECT_SIMILARITY).sum(axis=0).tolist()
+    totals, counts = similarities.sum(axis=0).tolist(), labelled.sum(axis=0).tolist()
+    return {
+        name: JointAccuracy(count, right / count, total / count) if count else JointAccuracy(0)
+        for name, count, right, total in zip(
+            truth.skeleton.names, counts, correct, totals, strict=True
+        )
+    }

@@ -1,0 +1,1 @@
+"""Other tools' label formats. Each reader restates its files as a COCO dataset."""
