@@ -8,15 +8,20 @@ from mmposemask.labels.table import UNLABELLED, Labels
 CORRECT_SIMILARITY = 0.5
 
 
+def joint_similarities(truth: Labels, keypoints: np.ndarray) -> np.ndarray:
+    """(N, K) the terms that OKS averages, for a pose of each person; 0 for an unlabelled joint."""
+    squared = ((keypoints - truth.keypoints) ** 2).sum(axis=2)
+    spreads = 2 * truth.areas[:, None] * (2 * np.array(truth.skeleton.sigmas)) ** 2
+    return np.exp(-squared / spreads) * (truth.visibility > UNLABELLED)
+
+
 def joint_accuracies(
     truth: Labels, predictions: Labels, partners: np.ndarray
 ) -> dict[str, JointAccuracy]:
     """By joint name. `partners` (N,) has the row of each labelled person's pose, or -1."""
     labelled = (truth.visibility > UNLABELLED) & truth.has_pose[:, None]
     found = truth.has_pose & (partners >= 0)
-    squared = ((predictions.keypoints[partners[found]] - truth.keypoints[found]) ** 2).sum(axis=2)
-    spreads = 2 * truth.areas[found, None] * (2 * np.array(truth.skeleton.sigmas)) ** 2
-    similarities = np.exp(-squared / spreads) * labelled[found]  # the terms that OKS averages
+    similarities = joint_similarities(truth[found], predictions.keypoints[partners[found]])
     correct = (similarities >= CORRECT_SIMILARITY).sum(axis=0).tolist()
     totals, counts = similarities.sum(axis=0).tolist(), labelled.sum(axis=0).tolist()
     return {

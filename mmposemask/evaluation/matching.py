@@ -52,7 +52,7 @@ def index_predictions(predictions: Labels) -> Indexed:
 
 
 class Matches:
-    """Predictions matched to the truth, on `images` (a mask) or all, at each of `sizes` too."""
+    """Predictions matched to the truth, overall and at each of `sizes` too."""
 
     def __init__(
         self,
@@ -61,19 +61,16 @@ class Matches:
         max_people: int | None,
         *,
         sizes: Sequence[AreaRange] = (),
-        images: np.ndarray | None = None,
     ) -> None:
-        people, self._rows = truth.scored, truth.rows
-        chosen = np.ones(len(people.images), bool) if images is None else images
-        self._areas = people.areas[chosen[people.image_index]]
+        self._people, self._rows = truth.scored, truth.rows
         self._sizes = [ANY_AREA, *sizes]
         self._evaluation = hotcoco.COCOeval(truth.index, predictions.index, "keypoints")
-        if not len(self._areas):
+        if not len(self._people):
             return
         busiest = int(np.bincount(predictions.scored.image_index).max(initial=1))
         params = self._evaluation.params
-        params.img_ids = sorted(_image_ranks(people)[chosen].tolist())
-        params.kpt_oks_sigmas = list(people.skeleton.sigmas)
+        params.img_ids = list(range(len(self._people.images)))
+        params.kpt_oks_sigmas = list(self._people.skeleton.sigmas)
         params.max_dets = [min(max_people or busiest, busiest)]
         params.area_rng = [list(size) for size in self._sizes]
         params.area_rng_lbl = ["all", *map(str, sizes)]
@@ -81,7 +78,8 @@ class Matches:
         self._evaluation.accumulate()
 
     def accuracy(self, size: AreaRange = ANY_AREA) -> Accuracy:
-        people = int(np.count_nonzero((size[0] <= self._areas) & (self._areas <= size[1])))
+        areas = self._people.areas
+        people = int(np.count_nonzero((size[0] <= areas) & (areas <= size[1])))
         curves, column = self._evaluation.eval, self._sizes.index(size)
         if not people or curves is None:
             return Accuracy(people)
@@ -94,6 +92,16 @@ class Matches:
             ap75=float(precision[_OKS_75].mean()),
             ar=float(recall.mean()),
             found=float(recall[_OKS_50]),
+        )
+
+    def accuracy_on(self, images: np.ndarray) -> Accuracy:
+        """On the images of a mask alone, from the same matches."""
+        people = int(np.count_nonzero(images[self._people.image_index]))
+        if not people:
+            return Accuracy(people)
+        part = self._evaluation.slice_by({"part": _image_ranks(self._people)[images].tolist()})
+        return Accuracy(
+            people, *(part["part"][key] for key in ("AP", "AP50", "AP75", "AR", "AR50"))
         )
 
     def excused(self) -> int:
@@ -110,7 +118,7 @@ class Matches:
 
     @cached_property
     def _images(self) -> list[dict[str, Any]]:
-        images = self._evaluation.eval_imgs if len(self._areas) else []
+        images = self._evaluation.eval_imgs if len(self._people) else []
         return [each for each in images if each is not None and tuple(each["aRng"]) == ANY_AREA]
 
 

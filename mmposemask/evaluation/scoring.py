@@ -49,7 +49,7 @@ def score(
     breakdowns = {
         "size": {name: matches.accuracy(size) for name, size in SIZES.items()},
         "crowding": {
-            name: match(labelled, images=(low <= crowding) & (crowding < high)).accuracy()
+            name: matches.accuracy_on((low <= crowding) & (crowding < high))
             for name, (low, high) in CROWDING.items()
         },
         "joints": {

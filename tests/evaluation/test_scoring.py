@@ -55,11 +55,12 @@ def perfect(truth):
 
 @pytest.fixture
 def scored(tmp_path):
-    def run(truth, predictions, max_people=None):
+    def run(truth, predictions, max_people=None, **options):
         (tmp_path / "truth.json").write_text(json.dumps(truth))
         (tmp_path / "found.json").write_text(json.dumps(predictions))
         labels = read_labels(tmp_path / "truth.json")
-        return score(labels, read_predictions(tmp_path / "found.json", labels), max_people)
+        found = read_predictions(tmp_path / "found.json", labels)
+        return score(labels, found, max_people, **options)
 
     return run
 
@@ -236,3 +237,49 @@ def test_nan_poses_are_refused(tmp_path):
 
 def test_f1_is_the_one_that_adg_pose_reports():
     assert Accuracy(people=1, ap=0.648, ar=0.696).f1 == pytest.approx(0.671, abs=5e-4)
+
+
+def test_each_joint_is_scored_and_a_missed_person_counts_against_all(scored):
+    truth = dataset([row_of_people(4, flags=[2] * 16 + [0])])
+    predictions = perfect(truth)[:0:-1]
+    # One standard deviation of the nose's spread away, and far off for the left eye.
+    moved = np.reshape(predictions[0]["keypoints"], (17, 3))
+    moved[:2, 0] += [2 * 0.026 * (0.6 * 80 * 160) ** 0.5, 500]
+    predictions[0]["keypoints"] = moved.ravel().tolist()
+    joints = scored(truth, predictions).as_dict()["joints"]
+    nose = {"labelled": 4, "correct": 0.75, "similarity": (2 + np.exp(-0.5)) / 4}
+    assert joints["nose"] == pytest.approx(nose)
+    assert (joints["left_eye"]["correct"], joints["right_eye"]["correct"]) == (0.5, 0.75)
+    assert joints["right_ankle"] == {"labelled": 0, "correct": None, "similarity": None}
+
+
+def with_joints(truth, joints, names):
+    cut = json.loads(json.dumps(truth))
+    cut["categories"][0]["keypoints"] = names
+    for each in cut["annotations"]:
+        each["keypoints"] = np.reshape(each["keypoints"], (17, 3))[joints].ravel().tolist()
+    return cut
+
+
+@pytest.mark.parametrize("form", [perfect, lambda whole_dataset: whole_dataset])
+def test_a_model_is_scored_on_the_joints_that_both_have(scored, form):
+    full = dataset([row_of_people(3)])
+    truth = with_joints(full, [9, 0, 1], ["Left Wrist", "nose", "neck"])
+    scores = scored(truth, form(full))
+    assert (scores.overall.ap, list(scores.joints)) == (pytest.approx(1), ["left_wrist", "nose"])
+    assert "lacks them: neck" in scores.table()
+    with pytest.raises(InputError, match=r"17 predicted joints and the 2 labelled .* no name"):
+        scored(with_joints(full, [0, 1], ["tip", "tail"]), full)
+
+
+def test_partly_labelled_frames_ignore_other_people_but_not_a_wrong_pose(scored):
+    everyone = dataset([row_of_people(6)])
+    truth = everyone | {"annotations": everyone["annotations"][4:]}
+    predictions = perfect(everyone)
+    predictions[4]["bbox"] = [0, 0, 3000, 3000]  # a right pose needs no box to count
+    assert scored(truth, predictions).overall.ap == pytest.approx(1 / 3)
+    scores = scored(truth, predictions, partly_labelled=True)
+    assert (scores.overall.ap, scores.ignored) == (pytest.approx(1), 4)
+    wrong = predictions[0] | {"bbox": truth["annotations"][0]["bbox"], "score": 1}
+    scores = scored(truth, [wrong, *predictions], partly_labelled=True)
+    assert scores.overall.ap == pytest.approx(2 / 3)

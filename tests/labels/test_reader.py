@@ -128,6 +128,20 @@ def test_limbs_count_from_zero(document, saved, listed, limbs):
     assert read_labels(saved(document | {"annotations": []})).skeleton.limbs == limbs
 
 
+def test_more_joints_than_the_model_has_are_cut_by_name(document, saved):
+    labels = read_labels(saved(document), COCO.subset([9, 0]))
+    assert labels.keypoints[0].tolist() == [[59, 118], [50, 100]]
+
+
+def test_images_are_found_under_the_names_they_have_on_this_computer(document, saved, tmp_path):
+    (tmp_path / "day1").mkdir()
+    (tmp_path / "day1/e\u0301.JPG").touch()
+    document["images"][0]["file_name"] = "C:\\photos\\Day1\\\xe9.jpg"
+    document["images"][1]["file_name"] = "day2/\xe9.jpg"
+    names = [each.file_name for each in read_labels(saved(document), images=tmp_path).images]
+    assert names == ["day1/e\u0301.JPG", "day2/\xe9.jpg"]
+
+
 def test_unknown_names_in_another_order_are_refused(document, saved):
     document["categories"][0]["keypoints"] = [*COCO.names[1:], "neck"]
     with pytest.raises(InputError, match="no joint named nose"):
@@ -205,6 +219,8 @@ def test_a_file_over_the_limit_is_refused_unread(document, saved):
         ("exports/cvat_coco/empty_export.json", 0, 0, 17),
         ("exports/crowdpose/test_crowdpose.json", 5, 4, 14),
         ("exports/ochuman/test_ochuman.json", 5, 5, 17),
+        ("exports/panda/person_bbox_excerpt.json", 1, 0, 17),
+        ("exports/panda/boxes_as_coco.json", 5245, 0, 17),
     ],
 )
 def test_real_exports(real_data, name, people, poses, joints):

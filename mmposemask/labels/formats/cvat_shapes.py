@@ -47,7 +47,8 @@ def read_track(track: Element, step: int, *, loose_points: bool) -> dict[int, Fi
             if frame in figures:
                 joints = {**figures[frame].joints, **point.joints}
                 figures[frame] = replace(figures[frame], joints=joints)
-    return figures
+    # A skeleton leaves the picture by all its joints being outside.
+    return {frame: each for frame, each in figures.items() if each.box or each.joints}
 
 
 def frame_of(shape: Element) -> int:

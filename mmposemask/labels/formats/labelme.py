@@ -22,6 +22,8 @@ from mmposemask.labels.schema import Side, convert, naming
 from mmposemask.labels.table import OCCLUDED, VISIBLE
 from mmposemask.skeleton import Skeleton, joint_key
 
+_OUTLINES = ("rectangle", "rotation", "polygon", "")
+
 
 class _Shape(msgspec.Struct):
     label: Annotated[str, msgspec.Meta(min_length=1)] | int
@@ -70,15 +72,16 @@ def _image_name(folder: Path, image_path: str) -> str:
 def _shapes(file: _File) -> list[Figure]:
     figures = []
     for position, shape in enumerate(file.shapes):
-        kind = shape.shape_type or ("point" if len(shape.points) == 1 else "polygon")
-        if kind not in ("point", "rectangle", "polygon"):
+        # A single position is a joint, whatever `shape_type` says, which old files lack.
+        is_joint = len(shape.points) == 1
+        if not is_joint and (shape.shape_type or "").strip().lower() not in _OUTLINES:
             continue
         with naming(f"shapes[{position}]"):
             if not shape.points:
                 raise InputError("has no points; remove it")
             xs, ys = map(numbers, zip(*shape.points, strict=True))
         group = None if shape.group_id in (None, "") else str(shape.group_id)
-        if kind == "point":
+        if is_joint:
             hidden = shape.difficult or (shape.flags or {}).get("occluded") in (True, "true")
             joint = xs[0], ys[0], OCCLUDED if hidden else VISIBLE
             figures.append(Figure(LOOSE_JOINT, None, {joint_key(str(shape.label)): joint}, group))

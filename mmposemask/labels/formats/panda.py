@@ -65,4 +65,4 @@ def _figure(thing: _Object, size: _Size) -> Figure:
         raise InputError(f"has a {thing.category!r} with no `full body` or `rect`; mend it")
     xs = numbers(corner.x * size.width for corner in (rect.tl, rect.br))
     ys = numbers(corner.y * size.height for corner in (rect.tl, rect.br))
-    return Figure("person", box_around(xs, ys), is_crowd=thing.category != "person")
+    return Figure("person", box_around(xs, ys), is_crowd=thing.category.strip().lower() != "person")
