@@ -48,7 +48,8 @@ class Columns:
             others = f" and {len(rows) - 1} more" if len(rows) > 1 else ""
             image_id = self.records[rows[0]].image_id
             error = EntryError(f"{place} (image id {image_id}){others}: {complaint}")
-            error.positions, error.complaint = [self.positions[row] for row in rows], complaint
+            error.positions = [self.positions[row] for row in rows.tolist()]
+            error.complaint = complaint
             raise error
 
     def values(self, field: str) -> list[Any]:

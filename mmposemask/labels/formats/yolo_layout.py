@@ -1,5 +1,6 @@
 """Where a YOLO dataset keeps its labels, its images and its description."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Literal
@@ -10,6 +11,8 @@ import yaml
 from mmposemask.errors import InputError
 from mmposemask.labels.image_names import files_under
 from mmposemask.labels.schema import convert, naming, read_limited, read_text
+
+logger = logging.getLogger("mmposemask")
 
 YAML_SUFFIXES = (".yaml", ".yml")
 MAX_YAML_BYTES = 2**20
@@ -71,7 +74,10 @@ def _described(path: Path) -> Layout:
     files: list[Path] = []
     for entries in (description.train, description.val, description.test):
         for entry in [entries] if isinstance(entries, str) else entries or []:
-            files += _split_files(root, PureWindowsPath(entry).as_posix())
+            found = _split_files(root, PureWindowsPath(entry).as_posix())
+            if not found:
+                logger.warning("%s: found no labels for %r", path, entry)
+            files += found
     if not files:
         raise InputError("lists no folder that has labels; mend `train`, or give the labels folder")
     return Layout(description, {file: _stem(file, root, root) for file in files}, root)
