@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from typing import Any
 
 USER_ERROR = 2  # the exit status, as argparse has it
 
@@ -13,6 +14,12 @@ def at_least(lowest: int) -> Callable[[str], int]:
         return int(text)
 
     return whole_number
+
+
+def above_zero(text: str) -> float:
+    if not 0 < float(text) < float("inf"):
+        raise argparse.ArgumentTypeError(f"{text} is not above 0")
+    return float(text)
 
 
 def add_overwrite(parser: argparse.ArgumentParser) -> None:
@@ -27,3 +34,37 @@ def add_no_blur(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-blur", dest="blur", action="store_false", help="leave faces sharp in pictures"
     )
+
+
+def add_models(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    """The options of `PosePipeline`."""
+    models = parser.add_argument_group("models")
+    add = models.add_argument
+    add("--pose", help="an mmpose model's name, a checkpoint or hf:<hub id> (default: ViTPose-B)")
+    add("--pose-config", metavar="FILE", help="for a checkpoint with no config inside")
+    add(
+        "--detector",
+        help="an mmdet model's name, a checkpoint or hf:<hub id> (default: Cascade R-CNN)",
+    )
+    add("--detector-config", metavar="FILE", help="for a checkpoint with no config inside")
+    add("--min-score", type=float, metavar="SCORE", help="of a detection (default: by detector)")
+    add(
+        "--precision",
+        choices=("auto", "fp32", "bf16"),
+        default="auto",
+        help="auto is bf16 on hardware that is fast at it (default: auto)",
+    )
+    add(
+        "--flip-test",
+        action=argparse.BooleanOptionalAction,
+        help="average with the mirror image, at twice the time (default: as the model's config)",
+    )
+    add_device(parser)
+    return models
+
+
+def chosen_models(args: argparse.Namespace) -> dict[str, Any]:
+    """The arguments of `PosePipeline`, from the options of `add_models`."""
+    sources = "pose", "pose_config", "detector", "detector_config"
+    settings = "min_score", "device", "precision", "flip_test"
+    return {name: getattr(args, name) for name in sources + settings}

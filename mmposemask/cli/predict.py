@@ -3,10 +3,9 @@
 import argparse
 from pathlib import Path
 
-from mmposemask.cli.options import USER_ERROR, add_device, add_no_blur, add_overwrite
+from mmposemask.cli.options import USER_ERROR, add_models, add_no_blur, add_overwrite, chosen_models
 
 SOME_SKIPPED = 1
-_MODEL_OPTIONS = ("pose", "pose_config", "detector", "detector_config", "min_score")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,29 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--table", choices=("csv", "parquet"), help="also write one table with a row a joint")
     add_overwrite(parser)
 
-    models = parser.add_argument_group("models")
-    add = models.add_argument
-    add("--pose", help="an mmpose model's name, a checkpoint or hf:<hub id> (default: ViTPose-B)")
-    add("--pose-config", metavar="FILE", help="for a checkpoint with no config inside")
-    add(
-        "--detector",
-        help="an mmdet model's name, a checkpoint or hf:<hub id> (default: Cascade R-CNN)",
-    )
-    add("--detector-config", metavar="FILE", help="for a checkpoint with no config inside")
-    add("--min-score", type=float, metavar="SCORE", help="of a detection (default: by detector)")
+    add = add_models(parser).add_argument
     add("--boxes", type=Path, metavar="LABELS", help="use this file's boxes and no detector")
-    add(
-        "--precision",
-        choices=("auto", "fp32", "bf16"),
-        default="auto",
-        help="auto is bf16 on hardware that is fast at it (default: auto)",
-    )
-    add(
-        "--flip-test",
-        action=argparse.BooleanOptionalAction,
-        help="average with the mirror image, at twice the time (default: as the model's config)",
-    )
-    add_device(parser)
 
     add = parser.add_argument_group("video").add_argument
     add("--fps", type=float, help="frames to take each second (default: all)")
@@ -57,11 +35,10 @@ def run(args: argparse.Namespace) -> int:
     from mmposemask.inference.predict.job import predict
     from mmposemask.inference.predict.run import Drawing, Selection
 
-    names = (*_MODEL_OPTIONS, "device", "precision", "flip_test")
     done = predict(
         args.inputs,
         args.out,
-        {name: getattr(args, name) for name in names},
+        chosen_models(args),
         boxes=args.boxes,
         selection=Selection(args.fps, args.start, args.end),
         drawing=Drawing(args.blur, not args.skeletons) if args.draw or args.skeletons else None,
