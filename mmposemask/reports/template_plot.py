@@ -1,6 +1,7 @@
 """A picture of a keypoint template."""
 
 import io
+import textwrap
 
 import numpy as np
 from matplotlib.colors import ListedColormap
@@ -19,7 +20,7 @@ def plot_template(weights: np.ndarray, caption: str) -> bytes:
         axes.text(column + 0.5, row + 0.5, f"{weight:g}", color="white", ha="center", va="center")
     axes.invert_yaxis()
     axes.set(xticks=[], yticks=[], title="Masking weight over a person's box", frame_on=False)
-    axes.set_xlabel(caption, parse_math=False, wrap=True)
+    axes.set_xlabel(textwrap.fill(caption, 56), parse_math=False)  # `wrap` would parse "$"
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=110)
     return png.getvalue()
