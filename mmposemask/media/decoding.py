@@ -1,9 +1,9 @@
 """Decode a video from any frame on, and number what comes out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, dropwhile
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from mmposemask.media.containers import open_video, packets, stamp_of
 from mmposemask.media.timeline import Timeline
@@ -25,10 +25,9 @@ def decode_from(
         stream.thread_type = "AUTO"
         codec, form = stream.codec_context, container.format.name
         video: Iterator[Packet] = (p for p in packets(container) if p.stream_index == stream.index)
-        # Passing over packets is exact in every container, which seeking is not. A GIF's frames
-        # paint over one another, whatever their packets claim.
+        # Passing over packets is exact in every container, which seeking is not.
         keys = timeline.key_stamps[timeline.key_stamps <= timeline.stamps[first]]
-        if first > 0 and len(keys) and form != "gif":
+        if first > 0 and len(keys):
             video = dropwhile(lambda packet: stamp_of(packet) != keys[-1], video)
         # These stamp frames in the order stored, which with B-frames is not the order shown.
         counted = form in ("avi", "asf") and codec.has_b_frames
@@ -53,3 +52,22 @@ def decode_from(
                 yield index, frame
         if silent and index + 1 < len(timeline.stamps):
             yield index, None
+
+
+def decode_key_frames(
+    path: Path, timeline: Timeline, indices: Sequence[int]
+) -> Iterator[tuple[int, "VideoFrame | None"]]:
+    """The key frames with these indices, decoding no other. A failure comes as None."""
+    import av
+
+    index_of = {int(timeline.stamps[index]): index for index in indices}
+    with open_video(path) as (container, stream):
+        codec = stream.codec_context
+        for packet in packets(container):
+            if packet.stream_index == stream.index and stamp_of(packet) in index_of:
+                try:
+                    frames = codec.decode(packet) + codec.decode(None)
+                except av.FFmpegError:
+                    frames = []
+                codec.flush_buffers()
+                yield index_of[cast(int, stamp_of(packet))], next(iter(frames), None)

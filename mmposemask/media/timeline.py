@@ -58,6 +58,8 @@ def read_timeline(path: Path, until: float) -> Timeline:
                 if (stamp - key_stamps[0]) * tick > until:
                     stated_end = reached
                     break
+        if container.format.name == "gif":  # its frames paint over one another, whatever they claim
+            del key_stamps[1:]
     if not stamps:
         raise InputError(f"{path}: holds no frames; copy it again")
     if (np.diff(key_stamps) < 0).any():

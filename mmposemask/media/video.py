@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from mmposemask.errors import InputError
-from mmposemask.media.decoding import decode_from
+from mmposemask.media.decoding import decode_from, decode_key_frames
 from mmposemask.media.timeline import read_timeline
 
 if TYPE_CHECKING:
@@ -85,6 +85,34 @@ class VideoReader:
                 yield Frame(index, float(self._timeline.times[index]), image)
         if filled is None and after is None:
             raise InputError(f"{self.path}: none of the chosen frames decodes; copy it again")
+
+    @property
+    def times(self) -> np.ndarray:
+        """(F,) the time of each frame of the file, by its index."""
+        return self._timeline.times
+
+    @property
+    def key_frames(self) -> np.ndarray:
+        """The indices of the frames that decode on their own."""
+        return np.flatnonzero(np.isin(self._timeline.stamps, self._timeline.key_stamps))
+
+    def frames_at(self, indices: Sequence[int]) -> Iterator[Frame]:
+        """The sound frames at these rising indices. If all are key frames, no other is decoded."""
+        wanted = set(indices)
+        found: Iterator[tuple[int, VideoFrame | None]]
+        if wanted.issubset(self.key_frames.tolist()):
+            found = decode_key_frames(self.path, self._timeline, indices)
+        else:
+            found = self._sound_frames(indices[0])
+        for index, decoded in found:
+            if decoded is None or decoded.is_corrupt:
+                self._note_damage(index, index + 1)
+            elif index in wanted:
+                yield Frame(
+                    index, float(self.times[index]), _as_shown(decoded, self._timeline.size)
+                )
+            if index >= indices[-1]:
+                break
 
     @property
     def damaged(self) -> list[tuple[float, float]]:
