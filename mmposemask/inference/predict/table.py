@@ -13,6 +13,7 @@ from pyarrow.parquet import ParquetWriter
 from mmposemask.inference.predict.layout import IMAGES_RECORD, JOURNAL, POSES_SUFFIX, RECORD_SUFFIX
 from mmposemask.inference.predict.lines import Line, read_lines
 from mmposemask.outputs import own_file
+from mmposemask.reports.spreadsheet import spreadsheet_text
 
 _SCHEMA = pa.schema(
     {
@@ -34,7 +35,7 @@ _FRAMES_A_BATCH = 200
 def write_table(path: Path, *, overwrite: bool) -> None:
     """Write a .csv or .parquet of every result in its folder, in constant memory."""
     is_csv = path.suffix == ".csv"
-    as_text = _spreadsheet_text if is_csv else str
+    as_text = spreadsheet_text if is_csv else str
     with (
         own_file(path, overwrite=overwrite) as scratch,
         (CSVWriter if is_csv else ParquetWriter)(str(scratch), _SCHEMA) as writer,
@@ -75,8 +76,3 @@ def _rows(lines: list[Line], names: list[str], joints: list[str]) -> pa.Table:
         np.ravel([person.keypoint_scores for person in people]),
     ]
     return pa.table(columns, names=_SCHEMA.names).cast(_SCHEMA)
-
-
-def _spreadsheet_text(text: str) -> str:
-    """A spreadsheet would run a cell that begins like a formula."""
-    return f"'{text}" if text.startswith(tuple("=+-@\t\r")) else text
