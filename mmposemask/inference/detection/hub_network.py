@@ -91,7 +91,7 @@ def _read_config(folder: Path) -> PretrainedConfig:
 
 @_quietly()
 def _read(folder: Path, source: str) -> tuple[Any, Any]:
-    local = {"local_files_only": True, "trust_remote_code": False}
+    local: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
     try:
         model, report = AutoModelForObjectDetection.from_pretrained(
             folder,

@@ -13,7 +13,7 @@ _SAME_IOU = 0.4
 # One window may box a half-hidden person's head, and another their head and body.
 _NESTED_SHARE = 0.8
 _SAME_TOP = 0.25  # in heights of the smaller box
-_WHOLE_BONUS = 0.1
+_WHOLE_BONUS = 0.02
 
 
 def match(boxes: np.ndarray, windows: np.ndarray, whole: np.ndarray) -> np.ndarray:

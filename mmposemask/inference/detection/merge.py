@@ -36,7 +36,8 @@ def merge(views: Mapping[Window, Found], frame: Window) -> tuple[np.ndarray, np.
     edges = np.where(whole[best, None], best[:, None], outermost)
     merged, unfinished = (np.take_along_axis(each, edges, axis=0) for each in (boxes, cut))
 
-    real = ~_is_fragment(merged, unfinished, windows[best])
+    alone = np.bincount(person) == 1
+    real = ~_is_fragment(merged, unfinished, windows[best], alone)
     # What only a saturated window saw, its closer looks did not bear out.
     real &= np.isin(person[best], person[~saturated])
     boxes, scores = merged[real], scores[_best_of_each(person, scores)][real]
@@ -51,8 +52,14 @@ def _best_of_each(person: np.ndarray, *merits: np.ndarray) -> np.ndarray:
     return ranked[np.unique(person[ranked], return_index=True)[1]]
 
 
-def _is_fragment(boxes: np.ndarray, cut: np.ndarray, windows: np.ndarray) -> np.ndarray:
-    """Which boxes end at a seam, and are either part of another or denied by the next tile."""
-    within_overlap = np.tile(sides(boxes) < (OVERLAP - _EDGE) * sides(windows), 2)
+def _is_fragment(
+    boxes: np.ndarray, cut: np.ndarray, windows: np.ndarray, alone: np.ndarray
+) -> np.ndarray:
+    """Which boxes end at a seam, and either lie in a larger box or are denied by the next tile.
+
+    `cut` (N, 4) is by side, and `alone` (N,) says that no other window saw the person.
+    """
+    in_overlap = np.tile(sides(boxes) < (OVERLAP - _EDGE) * sides(windows), 2)
+    denied = alone & (cut & in_overlap).any(axis=1)
     covered = np.isin(np.arange(len(boxes)), nested_pairs(boxes, _COVERED_SHARE)[0])
-    return (cut & (within_overlap | covered[:, None])).any(axis=1)
+    return denied | (covered & cut.any(axis=1))

@@ -30,7 +30,7 @@ def for_crowds(model: Mapping[str, Any], min_score: float) -> dict[str, Any]:
 
 
 def _with_plain_nms(value: Any, key: str = "") -> Any:
-    """mmcv evaluates the type of a suppression as Python, and mmcv-lite has no soft kind."""
+    """Every suppression as the plain kind, since mmcv-lite has no other."""
     if not isinstance(value, Mapping):
         return value
     if key in ("nms", "nms_cfg", "dqs_cfg"):
@@ -65,14 +65,15 @@ def class_names(checkpoint: Checkpoint) -> dict[int, str]:
 
 
 def pixel_transforms(checkpoint: Checkpoint) -> list[Mapping[str, Any]]:
-    """The test pipeline, less its steps that read files and labels."""
+    """The test pipeline, taking an array in place of a file, and no labels."""
     steps = _test_dataset(checkpoint).get("pipeline") or checkpoint.config.get("test_pipeline")
     if not steps:
         raise InputError(
             f"{checkpoint.source}: its config has no test pipeline; "
             "give a whole config with --detector-config"
         )
-    return [step for step in steps if not str(step["type"]).split(".")[-1].startswith("Load")]
+    load = {"type": "LoadImageFromNDArray", "to_float32": steps[0].get("to_float32", False)}
+    return [load, *(step for step in steps[1:] if "Load" not in str(step["type"]))]
 
 
 def _test_dataset(checkpoint: Checkpoint) -> Mapping[str, Any]:

@@ -11,7 +11,6 @@ from mmengine.registry import TRANSFORMS
 
 from mmposemask.errors import InputError
 from mmposemask.inference.detection import mmdet_config
-from mmposemask.inference.detection.mmdet_source import read_detector
 from mmposemask.inference.detection.network import (
     Found,
     Selection,
@@ -19,8 +18,9 @@ from mmposemask.inference.detection.network import (
     person_labels,
 )
 from mmposemask.inference.detection.precision import autocast_parts
-from mmposemask.weights import Checkpoint, build_model, load_weights
+from mmposemask.weights import build_model
 from mmposemask.weights.build import build_registered
+from mmposemask.weights.sources import NamedModel, read_model
 
 # (kept by default, plausible). DETR's softmax is far surer of itself than an R-CNN's.
 _DETR_SCORES, _RCNN_SCORES, _FOCAL_SCORES = (0.8, 0.5), (0.5, 0.5), (0.35, 0.35)
@@ -36,7 +36,8 @@ class MMDetNetwork:
         bf16: bool,
         min_score: float | None,
     ) -> None:
-        checkpoint = read_detector(source, config)
+        named = read_model("mmdet", source, config, "--detector")
+        checkpoint = named.described
         if not (checkpoint.model.keys() & {"roi_head", "bbox_head"}):
             raise InputError(f"{source}: its config is not that of a box detector of mmdet")
         queries = mmdet_config.count_queries(checkpoint.model)
@@ -46,7 +47,7 @@ class MMDetNetwork:
             default, plausible = _DETR_SCORES if queries else _RCNN_SCORES
         labels = person_labels(mmdet_config.class_names(checkpoint), source)
         self._select = Selection(labels, min_score or default, plausible)
-        self._model = _load_model(checkpoint, self._select.lowest_score).to(device)
+        self._model = _load_model(named, self._select.lowest_score).to(device)
         if bf16:
             autocast_parts(self._model, _BF16_PARTS, device)
         steps = mmdet_config.pixel_transforms(checkpoint)
@@ -60,15 +61,15 @@ class MMDetNetwork:
         return self._select(objects.bboxes, objects.scores, objects.labels, self._room)
 
     def _prepare(self, image: np.ndarray) -> dict[str, Any]:
-        shape = image.shape[:2]
-        return self._pipeline(dict(img=image, img_shape=shape, ori_shape=shape))
+        return self._pipeline({"img": image})
 
 
-def _load_model(checkpoint: Checkpoint, min_score: float) -> Any:
+def _load_model(named: NamedModel, min_score: float) -> Any:
+    checkpoint = named.described
     config = mmdet_config.for_crowds(checkpoint.model, min_score)
     model: Any = build_model(config, "mmdet", checkpoint.source)
     # Only now, since some heads refuse to be built without their mask branch.
     if hasattr(model, "roi_head"):
         model.roi_head.mask_head = None
-    load_weights(model, checkpoint, may_differ=[r"roi_head\.mask_"], unused=["ema_"])
+    named.load_into(model, unused=[r"roi_head\.mask_", "ema_"])
     return revert_sync_batchnorm(model).eval()

@@ -127,6 +127,10 @@ def test_a_cut_box_stays_only_if_the_next_tile_could_not_judge_it():
     assert merged((LEFT, [sliver, lying]), (RIGHT, NOBODY)) == [lying]
 
 
+def test_a_cut_box_stays_if_the_next_tile_bears_it_out():
+    assert len(merged((LEFT, [[850, 100, 1000, 300]]), (RIGHT, [[852, 100, 950, 300]]))) == 1
+
+
 def test_thousands_of_boxes_need_no_table_of_all_pairs():
     corners = np.mgrid[10:24900:249, 10:13900:278].reshape(2, -1).T
     truth = np.hstack([corners, corners + np.array([90, 200])])

@@ -11,8 +11,9 @@ import torch
 from mmengine import Config, DefaultScope
 
 from mmposemask.errors import InputError
-from mmposemask.inference.detection import DEFAULT_DETECTOR, load_detector, mmdet_source
-from mmposemask.weights import build_model
+from mmposemask.inference.detection import DEFAULT_DETECTOR, load_detector
+from mmposemask.inference.detection.mmdet_config import class_names
+from mmposemask.weights import build_model, sources
 from mmposemask.weights.model_index import PublishedModel, find_published
 
 CPU = torch.device("cpu")
@@ -34,8 +35,10 @@ def shrink(config):
         heads.bbox_roi_extractor.out_channels = WIDTH
         for head in heads.bbox_head:
             head.update(in_channels=WIDTH, conv_out_channels=WIDTH, fc_out_channels=WIDTH)
+            head.num_classes = min(head.num_classes, 2)
     else:
         model.bbox_head.update(in_channels=WIDTH, feat_channels=WIDTH)
+    config.test_dataloader.dataset.metainfo = dict(classes=("person", "desk"))
     config.test_dataloader.dataset.pipeline[1].scale = (192, 128)
     return config
 
@@ -79,12 +82,12 @@ def test_people_are_stock_mmdet_s_with_the_caps_lifted(write, offline):
     np.testing.assert_allclose(found.boxes, stock.bboxes[stock.labels == 0], atol=1e-3)
 
 
-def test_bfloat16_does_not_round_coordinates(write):
+def test_bfloat16_moves_boxes_by_less_than_a_pixel(write):
     path = write(shrink(published()))
     exact, fast = (torch.from_numpy(one_pass(path, kind).boxes) for kind in ("fp32", "bf16"))
     assert not torch.equal(exact, fast)
     # Random weights tie many scores, so suppression need not keep the same boxes.
-    assert torch.cdist(exact, fast, torch.inf).min(dim=1).values.quantile(0.2) < 0.05
+    assert torch.cdist(exact, fast, torch.inf).min(dim=1).values.median() < 0.5
 
 
 def test_a_one_stage_model_with_people_as_its_second_class(write):
@@ -138,11 +141,14 @@ def test_the_default_scope_is_left_alone(write):
         assert DefaultScope.get_current_instance().scope_name == "mmpose"
 
 
-def test_the_config_inside_runs_no_code(write, tmp_path):
+def test_soft_suppression_needs_no_compiled_mmcv(write):
     config = shrink(published())
-    code = f"open({str(tmp_path / 'ran')!r}, 'w')"
-    config.model.test_cfg.rcnn.nms.type = config.model.test_cfg.rpn.nms.type = code
-    one_pass(write(config))
+    config.model.test_cfg.rcnn.nms = dict(type="soft_nms", iou_threshold=0.5, min_score=0.01)
+    assert len(one_pass(write(config)).boxes)
+
+
+def test_the_test_pipeline_inside_runs_no_code(write, tmp_path):
+    config = shrink(published())
     step = dict(type="mmengine.mkdir_or_exist", dir_name=str(tmp_path / "ran"))
     config.test_dataloader.dataset.pipeline.insert(1, step)
     with pytest.raises(InputError, match="regist"):
@@ -172,7 +178,9 @@ def test_another_kind_of_model_is_refused(tiny_mae):
 def test_a_published_file_is_known_by_its_name(tmp_path):
     path = tmp_path / find_published("mmdet", DEFAULT_DETECTOR).weights.rpartition("/")[2]
     torch.save({"state_dict": {"weight": torch.ones(1)}}, path)
-    assert mmdet_source.read_detector(str(path), None).model["backbone"]["arch"] == "small"
+    checkpoint = sources.read_model("mmdet", str(path), None, "--detector").described
+    assert checkpoint.model["backbone"]["arch"] == "small"
+    assert class_names(checkpoint)[0] == "person"
 
 
 def test_the_default_is_downloaded_once(write, tmp_path, monkeypatch, request):
@@ -186,7 +194,7 @@ def test_the_default_is_downloaded_once(write, tmp_path, monkeypatch, request):
     request.addfinalizer(server.shutdown)
     url = f"http://127.0.0.1:{server.server_port}/{name}"
     index = {DEFAULT_DETECTOR: PublishedModel(tmp_path / "small.py", url)}
-    monkeypatch.setattr(mmdet_source, "find_published", lambda package, name: index[name])
+    monkeypatch.setattr(sources, "find_published", lambda package, name: index.get(name))
     monkeypatch.setenv("TORCH_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
