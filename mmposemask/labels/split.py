@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
@@ -26,7 +26,7 @@ _MOST_FOR_GAP = 0.25  # of a block; in a short clip the gap would take it all
 @dataclass(frozen=True)
 class Split:
     parts: dict[str, Labels]  # in the order of the shares
-    how: str  # one sentence
+    method: str  # one sentence
 
 
 def split_labels(
@@ -57,14 +57,14 @@ def split_labels(
         weights = np.bincount(groups, posed)
         dealt = _deal(weights, wanted, np.random.default_rng(seed))
         if dealt is not None:
-            part_of, how = dealt[groups], f"Split by {unit}, of which there are {len(weights)}."
+            part_of, method = dealt[groups], f"Split by {unit}, of which there are {len(weights)}."
             break
     else:
         part_of = _blocks_of_time(labels, origins, photos, posed, wanted)
         gaps = np.count_nonzero(part_of == _LEFT_OUT)
-        how = "Split by blocks of time, as there are too few videos to hold whole ones out"
-        how += f"; {gaps} frames are left out as gaps between the blocks." if gaps else "."
-    return Split({name: _of_images(labels, part_of == i) for i, name in enumerate(names)}, how)
+        method = "Split by blocks of time, as there are too few videos to hold whole ones out"
+        method += f"; {gaps} frames are left out as gaps between the blocks." if gaps else "."
+    return Split({name: labels.of_images(part_of == i) for i, name in enumerate(names)}, method)
 
 
 def write_split(split: Split, paths: Mapping[str, Path], *, source: Path, overwrite: bool) -> None:
@@ -166,9 +166,3 @@ def _blocks_of_time(
             if weights[gap].sum() <= _MOST_FOR_GAP * weights[block].sum():
                 parts[gap] = _LEFT_OUT
     return parts[photos]
-
-
-def _of_images(labels: Labels, chosen: np.ndarray) -> Labels:
-    people = labels[chosen[labels.image_index]]
-    images = tuple(labels.images[index] for index in np.flatnonzero(chosen))
-    return replace(people, images=images, image_index=(chosen.cumsum() - 1)[people.image_index])

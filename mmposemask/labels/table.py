@@ -152,6 +152,12 @@ class Labels:
             )
         return self
 
+    def of_images(self, chosen: np.ndarray) -> "Labels":
+        """Only the images that a boolean mask selects, with their people."""
+        people = self[chosen[self.image_index]]
+        images = tuple(self.images[index] for index in np.flatnonzero(chosen))
+        return replace(people, images=images, image_index=(chosen.cumsum() - 1)[people.image_index])
+
     def rows_by_image(self) -> list[np.ndarray]:
         """For each of `images`, the rows of its people."""
         order = np.argsort(self.image_index, kind="stable")

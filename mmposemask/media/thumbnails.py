@@ -14,7 +14,9 @@ from mmposemask.errors import InputError
 from mmposemask.media.images import read_image
 
 _SIDE, _COARSE_SIDE = 64, 8
-_TOLERANCE, _COARSE_TOLERANCE = 10, 3  # grey levels by which a copy's cells may differ
+_TOLERANCE, _COARSE_TOLERANCE = 7, 5  # grey levels by which re-encoding moves a cell
+_RESIZED_PEAK = 10  # a resized copy's worst cell, in its usual gaps
+_RESIZED_NOISE = 0.3  # the most that its usual gap can be, in the picture's contrast
 _THREADS = 4
 
 
@@ -37,10 +39,11 @@ def alike_pairs(thumbnails: Sequence[Thumbnail | InputError]) -> Iterator[tuple[
     Every cell has to agree. Two frames of a fixed camera agree on average, but not where
     somebody has moved.
     """
-    read = {i: each.cells for i, each in enumerate(thumbnails) if isinstance(each, Thumbnail)}
+    read = {i: each for i, each in enumerate(thumbnails) if isinstance(each, Thumbnail)}
     if not read:
         return
-    indices, cells = list(read), np.array(list(read.values()), np.int16)
+    indices, sizes = list(read), np.array([each.size for each in read.values()])
+    cells = np.array([each.cells for each in read.values()], np.int16)
     block = _SIDE // _COARSE_SIDE
     coarse = cells.reshape(-1, _COARSE_SIDE, block, _COARSE_SIDE, block).mean(axis=(2, 4))
     tree = KDTree(coarse.reshape(len(cells), -1))
@@ -48,10 +51,15 @@ def alike_pairs(thumbnails: Sequence[Thumbnail | InputError]) -> Iterator[tuple[
     for row, point in enumerate(tree.data):
         near = np.sort(tree.query_ball_point(point, _COARSE_TOLERANCE, p=np.inf))
         near = near[(near < row) & first[near]]
-        gaps = np.abs(cells[near] - cells[row]).max(axis=(1, 2))
-        if len(near) and gaps.min() <= _TOLERANCE:
+        gaps = np.abs(cells[near] - cells[row]).reshape(-1, _SIDE**2)
+        worst, allowed = gaps.max(axis=1), np.full(len(near), float(_TOLERANCE))
+        # Resizing disturbs every edge a little, while a movement disturbs a few places a lot.
+        resized = (sizes[near] != sizes[row]).any(axis=1)
+        usual = np.quantile(gaps[resized], 0.9, axis=1)
+        allowed[resized] += _RESIZED_PEAK * usual * (usual <= _RESIZED_NOISE * cells[row].std())
+        if (alike := worst <= allowed).any():
             first[row] = False
-            yield indices[near[gaps.argmin()]], indices[row]
+            yield indices[near[alike][worst[alike].argmin()]], indices[row]
 
 
 def _read_thumbnail(path: Path) -> Thumbnail | InputError:

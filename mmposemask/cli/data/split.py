@@ -30,11 +30,11 @@ def run(args: argparse.Namespace) -> None:
             f"--val is {args.val} and --test {args.test}; give shares with a sum below 1"
         )
     require_stack(["cv2"] if args.images else [])
-    labels = read_labels(args.labels).require_poses(args.labels)
+    labels = read_labels(args.labels, images=args.images).require_poses(args.labels)
     shares = {"train": 1 - args.val - args.test, "val": args.val, "test": args.test}
     split = split_labels(labels, args.images, shares, args.seed)
     paths = {name: args.out / f"{name}.json" for name in shares}
     write_split(split, paths, source=args.labels, overwrite=args.overwrite)
-    print(split.how)
+    print(split.method)
     for name, part in split.parts.items():
         print(f"{paths[name]}: {len(part.images)} images, {part.has_pose.sum()} poses")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mmposemask.errors import InputError
 from mmposemask.labels.check.entries import read_sound_entries
-from mmposemask.labels.check.fault import Fault
+from mmposemask.labels.check.fault import Fault, Severity
 from mmposemask.labels.check.geometry import geometry_faults
 from mmposemask.labels.check.leaks import leak_faults
 from mmposemask.labels.table import Labels
@@ -25,14 +25,15 @@ def check_labels(paths: Sequence[Path], images: Path | None = None) -> list[Faul
     for path in paths:
         try:
             labels, place_of = read_sound_entries(path, images, faults)
-            files.append((path, labels))
-            faults += geometry_faults(path, labels, place_of)
-            labels.require_poses(path)
         except InputError as error:
-            # Boxes alone still train a detector.
-            boxed = bool(files) and files[-1][0] is path and len(files[-1][1]) > 0
-            message = str(error).removeprefix(f"{path}: ")
-            faults.append(Fault("warning" if boxed else "error", path, "", message))
+            faults.append(_of_file("error", path, error))
+            continue
+        files.append((path, labels))
+        faults += geometry_faults(path, labels, place_of)
+        try:
+            labels.require_poses(path)
+        except InputError as error:  # boxes alone still train a detector
+            faults.append(_of_file("warning" if len(labels) else "error", path, error))
 
     alike: list[tuple[int, int]] = []
     if images is not None:
@@ -45,3 +46,7 @@ def check_labels(paths: Sequence[Path], images: Path | None = None) -> list[Faul
         alike = list(alike_pairs(thumbnails))
     faults += leak_faults(files, alike)
     return sorted(faults, key=lambda fault: fault.severity != "error")
+
+
+def _of_file(severity: Severity, path: Path, error: InputError) -> Fault:
+    return Fault(severity, path, "", str(error).removeprefix(f"{path}: "))

@@ -1,6 +1,7 @@
 """Read a file past its faulty entries, and note each of them."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,6 +11,7 @@ from mmposemask.errors import InputError
 from mmposemask.labels.check.fault import Fault, Severity
 from mmposemask.labels.coco import parse_dataset, repair_areas
 from mmposemask.labels.columns import EntryError
+from mmposemask.labels.image_names import locate_images
 from mmposemask.labels.reader import read_labels
 from mmposemask.labels.schema import Annotation, Image, convert, load_json
 from mmposemask.labels.table import Labels
@@ -29,8 +31,11 @@ def read_sound_entries(
     if isinstance(document, dict) and all(
         isinstance(document.get(key), list) for key in ("images", "annotations")
     ):
-        return _read_coco(path, document, faults)
-    labels = read_labels(path)
+        labels, place_of = _read_coco(path, document, faults)
+        if images is not None:
+            labels = replace(labels, images=locate_images(labels.images, images))
+        return labels, place_of
+    labels = read_labels(path, images=images)
     return labels, lambda row: f"person {labels.ids[row]} in {_image_name(labels, row)!r}"
 
 

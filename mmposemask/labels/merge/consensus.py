@@ -97,7 +97,7 @@ def _disputed_joints(
     squared = sum((axis[:, :, None] - axis[:, None]) ** 2 for axis in np.moveaxis(points, 3, 0))
     widest = np.max(squared, axis=(1, 2), where=pairs, initial=0)
     apart = joint_similarity(widest, merged.areas, merged.skeleton.sigmas) < _AGREEMENT
-    posed = labelled.any(axis=2)
+    posed = np.count_nonzero(labelled, axis=2) > 0
     divided = ((flags < flags.max(axis=1, keepdims=True)) & posed[..., None]).any(axis=1)
     for row, joint in np.argwhere(apart | divided).tolist():
         image = merged.images[merged.image_index[row]].file_name

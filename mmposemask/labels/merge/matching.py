@@ -78,7 +78,8 @@ def _likeness(people: Labels) -> np.ndarray:
     overlap = np.array(bbox_iou(xywh, xywh, [False] * len(people)))
     labelled = people.visibility > UNLABELLED
     both = labelled[:, None] & labelled
-    squared = sum((axis[:, None] - axis) ** 2 for axis in people.keypoints.transpose(2, 0, 1))
+    x, y = people.keypoints.transpose(2, 0, 1)
+    squared = (x[:, None] - x) ** 2 + (y[:, None] - y) ** 2
     areas = (people.areas[:, None] + people.areas) / 2
     similar = joint_similarity(squared, areas, people.skeleton.sigmas).sum(axis=2, where=both)
     oks = similar / both.sum(axis=2).clip(1)
