@@ -2,6 +2,7 @@
 
 import inspect
 from pathlib import Path
+from typing import Any
 
 from mmposemask.errors import InputError
 
@@ -39,7 +40,14 @@ def find_config(name: str) -> Path:
 
 
 def self_contained(path: Path) -> str:
-    """The text of a config with all that it inherits written in place.
+    """The text of a config file with all that it inherits written in place."""
+    from mmengine import Config
+
+    return plain_text(Config.fromfile(path, import_custom_modules=False))
+
+
+def plain_text(config: Any) -> str:
+    """The text of a loaded config.
 
     Variables such as `data_root` are left out: their values have been copied to where they are
     used, so editing them would silently do nothing.
@@ -48,5 +56,4 @@ def self_contained(path: Path) -> str:
     from mmengine.runner import Runner
 
     settings = {*inspect.signature(Runner).parameters, *_OTHER_SETTINGS}
-    config = Config.fromfile(path, import_custom_modules=False)
     return Config({key: value for key, value in config.items() if key in settings}).pretty_text

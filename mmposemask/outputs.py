@@ -54,27 +54,33 @@ def claim_run(
     *,
     outputs: Iterable[str],
     overwrite: bool,
+    preparations: Iterable[str] = (),
     root: Path | None = None,
 ) -> None:
     """Make the folder of `record` hold this job's results alone, so that the job can resume.
 
-    `outputs` are glob patterns for what the job writes there, or in `root`. If they exist and `record` does not
-    hold the same `settings`, they are another job's: refused, or deleted on `overwrite`.
+    `outputs` are glob patterns for what the job writes there, or in `root`. If they exist and
+    `record` does not hold the same `settings`, they are another job's: refused, or deleted on
+    `overwrite`. So are `preparations`, unless they are all that a recorded job got as far as.
     """
     wanted = json.loads(json.dumps(settings, default=str))
     try:
         earlier = dict(json.loads(record.read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):
         earlier = {}
-    existing = [path for pattern in outputs for path in (root or record.parent).glob(pattern)]
-    if overwrite:
-        record.unlink(missing_ok=True)  # first, so that a kill cannot leave half a run to resume
-        for path in existing:
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
-    elif existing and earlier != wanted:
+    results, prepared = (
+        [path for pattern in patterns for path in (root or record.parent).glob(pattern)]
+        for patterns in (outputs, preparations)
+    )
+    if not overwrite and earlier == wanted:
+        return
+    if not overwrite and (theirs := results or ([] if earlier else prepared)):
         changed = [key for key in wanted if earlier.get(key) != wanted[key]]
         origin = f"a run with other {', '.join(changed)}" if earlier else "elsewhere"
-        raise InputError(f"{existing[0]}: is from {origin}; choose a new --out or add --overwrite")
+        raise InputError(f"{theirs[0]}: is from {origin}; choose a new --out or add --overwrite")
+    record.unlink(missing_ok=True)  # first, so that a kill cannot leave half a run to resume
+    for path in (*results, *prepared):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
     write_result(record, json.dumps(wanted, indent=2).encode(), overwrite=True)
 
 

@@ -12,5 +12,6 @@ def _child(parent: root.Registry, package: str) -> root.Registry:
 MODELS = _child(root.MODELS, "models")
 DATASETS = _child(root.DATASETS, "datasets")
 TRANSFORMS = _child(root.TRANSFORMS, "datasets")
+DATA_SAMPLERS = _child(root.DATA_SAMPLERS, "datasets")
 METRICS = _child(root.METRICS, "engine")
 HOOKS = _child(root.HOOKS, "engine")

@@ -61,5 +61,12 @@ optim_wrapper = dict(type="OptimWrapper")
 # The stock 1000 steps of warm-up can be most of a run on a small dataset.
 param_scheduler = [dict(_base_.param_scheduler[0], end=250), _base_.param_scheduler[1]]
 
-default_hooks = dict(checkpoint=dict(save_best="person/AP", rule="greater", max_keep_ckpts=2))
+default_hooks = dict(
+    checkpoint=dict(
+        type="mmposemask.WholeCheckpointHook",
+        save_best="person/AP",
+        rule="greater",
+        max_keep_ckpts=2,
+    )
+)
 custom_hooks = [dict(type="mmposemask.StrictLoadHook"), dict(type="mmposemask.FiniteLossHook")]

@@ -52,7 +52,9 @@ val_evaluator = dict(_delete_=True, type="mmposemask.CrowdMetric")
 test_evaluator = dict(_delete_=True, type="mmposemask.CrowdMetric")
 
 auto_scale_lr = dict(base_batch_size=128)
-default_hooks = dict(checkpoint=dict(interval=1, save_best="crowd/AP"))
+default_hooks = dict(
+    checkpoint=dict(type="mmposemask.WholeCheckpointHook", interval=1, save_best="crowd/AP")
+)
 custom_hooks = [
     *_base_.custom_hooks,
     dict(type="mmposemask.StrictLoadHook"),

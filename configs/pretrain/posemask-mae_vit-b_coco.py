@@ -68,6 +68,7 @@ train_cfg = dict(max_epochs=2000, val_interval=50)
 auto_scale_lr = dict(base_batch_size=256)
 resume = False
 
+default_hooks = dict(checkpoint=dict(type="mmposemask.WholeCheckpointHook"))
 custom_hooks = [
     dict(type="mmposemask.StrictLoadHook"),
     dict(type="mmposemask.ValidateFirstHook"),

@@ -21,14 +21,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     print("Pose Mask on generated classrooms: about five minutes on two cores.", file=sys.stderr)
-    from mmposemask.training.demo import DemoSize, run_demo
+    from mmposemask.training.demo import PICTURE, DemoSize, run_demo
 
-    result = run_demo(args.out, DemoSize(), overwrite=args.overwrite)
-    print("\nScores on unseen rooms, with given boxes. The data is generated, so they show that")
-    print(f"the recipe learns, and say nothing about real footage.\n\n{result.scores.table()}\n")
-    for title, path in {**result.pictures, "Model": result.checkpoint}.items():
-        print(f"{title + ':':<25}{path}")
-    data, out = args.out / "data", args.out / "predicted"
-    command = [sys.argv[0], "predict", data / "images", "--boxes", data / "annotations/val.json"]
-    command += ["--pose", result.checkpoint, "--draw", "--out", out]
+    outcome, out = run_demo(args.out, DemoSize(), overwrite=args.overwrite), args.out
+    print("\nScores on unseen rooms. The data is generated, so they show that the recipe learns,")
+    print(f"and say nothing about real footage.\n\n{outcome.summary()}\n")
+    pictures = {
+        "Poses in an unseen room": PICTURE,
+        "Keypoint template": "template.png",
+        "Reconstructions": "reconstructions/preview.jpg",
+        "Report": "report.html",
+    }
+    for title, name in pictures.items():
+        print(f"{title + ':':<25}{out / name}")
+    command = [sys.argv[0], "predict", out / "data/images", "--boxes", out / "splits/test.json"]
+    command += ["--pose", out / "model.pth", "--draw", "--out", out / "predicted"]
     print(f"\nNext, draw all the unseen rooms:\n  {shlex.join(map(str, command))}")

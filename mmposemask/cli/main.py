@@ -18,7 +18,17 @@ from mmposemask.version import __version__
 # inside `run`, so that `--help` needs none of the stack. `NEEDS` names the parts of `STACK` that
 # the command cannot run without; a module that does not say needs them all. A package has
 # `COMMANDS` of its own.
-COMMANDS = ("demo", "predict", "evaluate", "data", "template", "reconstruct", "config", "doctor")
+COMMANDS = (
+    "demo",
+    "predict",
+    "evaluate",
+    "data",
+    "fit",
+    "template",
+    "reconstruct",
+    "config",
+    "doctor",
+)
 
 INTERRUPTED = 130
 
@@ -28,12 +38,17 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message} (see `{self.prog} --help`)")
 
 
-class _AboveProgressBars(logging.Handler):
+class _Notices(logging.Handler):
+    """Prints above any progress bar, and each text once: several stages may read one file."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        tqdm.write(f"mmposemask: {record.getMessage()}", file=sys.stderr)
-
-
-_WARNINGS = _AboveProgressBars()
+        if (text := record.getMessage()) not in self._said:
+            self._said.add(text)
+            tqdm.write(f"mmposemask: {text}", file=sys.stderr)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -56,7 +71,7 @@ def _add_commands(parser: argparse.ArgumentParser, package: str, names: Sequence
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    logging.getLogger("mmposemask").addHandler(_WARNINGS)
+    logging.getLogger("mmposemask").handlers = [_Notices()]
     try:
         args = build_parser().parse_args(argv)
         require_stack(args.needs)

@@ -17,12 +17,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the template; its picture goes beside it (default: %(default)s)",
     )
+    parser.add_argument("--images", type=Path, metavar="DIR", help="for YOLO labels: their images")
     add_overwrite(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from mmposemask.training.template import make_template
 
-    picture = make_template(args.labels, args.out, overwrite=args.overwrite)
+    picture = make_template(args.labels, args.out, images=args.images, overwrite=args.overwrite)
     print(f"Template: {args.out}\nPicture:  {picture}")
     print(f"Use it with dict(type='mmposemask.PoseMask', template={str(args.out)!r})")

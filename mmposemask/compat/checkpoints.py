@@ -34,6 +34,11 @@ def _statistics_method(owner: object, name: str) -> Any:
     raise pickle.UnpicklingError(f"a checkpoint may not read the attribute {name!r}")
 
 
+def _no_bytes() -> bytes:
+    """How the data of an empty array is pickled. The real `bytes` would also take any size."""
+    return b""
+
+
 def _numpy_globals() -> list[Any]:
     import numpy as np
 
@@ -64,6 +69,7 @@ def allow_mmengine_data(torch: Any) -> bool:
             *_numpy_globals(),
             (_LazyHistoryBuffer, "mmengine.logging.history_buffer.HistoryBuffer"),
             (_statistics_method, "builtins.getattr"),
+            (_no_bytes, "builtins.bytes"),
         ]
     )
     return True

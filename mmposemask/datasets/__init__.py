@@ -5,6 +5,7 @@ from mmposemask.datasets.loading import LoadFrame, LoadPersonCrop, LoadPersonReg
 from mmposemask.datasets.person_boxes import PersonBoxDataset
 from mmposemask.datasets.person_crops import PersonCropDataset, PersonResizedCrop
 from mmposemask.datasets.pose_mask import PoseMask
+from mmposemask.datasets.round_sampler import RoundSampler
 
 __all__ = [
     "ClassPoseDataset",
@@ -15,4 +16,5 @@ __all__ = [
     "PersonCropDataset",
     "PersonResizedCrop",
     "PoseMask",
+    "RoundSampler",
 ]

@@ -23,7 +23,9 @@ class ClassPoseDataset(CocoDataset):
     def load_data_list(self) -> list[dict]:
         if self.data_mode != "topdown":
             raise InputError("ClassPoseDataset is top-down; set data_mode='topdown'")
-        labels = read_labels(self.ann_file, Skeleton.from_metainfo(self.metainfo))
+        labels = read_labels(
+            self.ann_file, Skeleton.from_metainfo(self.metainfo), self.data_prefix["img"] or None
+        )
         if not self.bbox_file:
             people = labels[labels.require_poses(self.ann_file).has_pose]
             return self._samples(people, boxes_in_frame(people))

@@ -23,7 +23,7 @@ class PersonBoxDataset(BaseDataset):
     METAINFO: ClassVar[dict[str, Any]] = {"classes": ("person",)}
 
     def load_data_list(self) -> list[dict[str, Any]]:
-        labels = read_labels(self.ann_file)
+        labels = read_labels(self.ann_file, images=self.data_prefix["img"] or None)
         labels = labels[(labels.boxes[:, 2:] - labels.boxes[:, :2] >= MIN_SIDE).all(axis=1)]
         return [
             {

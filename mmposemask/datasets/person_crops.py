@@ -23,7 +23,7 @@ class PersonCropDataset(BaseDataset):
         super().__init__(data_prefix=data_prefix or {"img": ""}, **kwargs)
 
     def load_data_list(self) -> list[dict]:
-        labels = read_labels(self.ann_file)
+        labels = read_labels(self.ann_file, images=self.data_prefix["img"] or None)
         paths = image_paths(labels, self.data_prefix["img"], self.ann_file)
         sizes = frame_sizes(labels)
         crops = pixel_boxes(labels.boxes, sizes)

@@ -1,5 +1,6 @@
 """The registered metrics and hooks."""
 
+from mmposemask.engine.checkpoint_hook import WholeCheckpointHook
 from mmposemask.engine.crowd_metric import CrowdMetric
 from mmposemask.engine.hooks import FiniteLossHook, StrictLoadHook, ValidateFirstHook
 from mmposemask.engine.person_box_metric import PersonBoxMetric
@@ -12,4 +13,5 @@ __all__ = [
     "ReconstructionMetric",
     "StrictLoadHook",
     "ValidateFirstHook",
+    "WholeCheckpointHook",
 ]

@@ -39,6 +39,7 @@ class StrictLoadHook(Hook):
             may_differ=self.may_differ if training else (),
         )
         checkpoint["state_dict"] = model.state_dict()  # what `Runner` goes on to load
+        checkpoint.get("meta", {}).pop("config", None)  # on resuming, it would run this as Python
 
 
 @HOOKS.register_module()

@@ -44,7 +44,8 @@ class PersonBoxMetric(BaseMetric):
                 _coco_box(image_id, person["bbox"], iscrowd=person["ignore_flag"])
                 for person in sample["instances"]
             ]
-            boxes, scores = predicted["bboxes"].tolist(), predicted["scores"].tolist()
+            people = predicted["labels"] == 0  # a fine-tuned COCO model keeps its other classes
+            boxes, scores = (predicted[key][people].tolist() for key in ("bboxes", "scores"))
             found = [
                 _coco_box(image_id, box, score=score)
                 for box, score in zip(boxes, scores, strict=True)

@@ -15,11 +15,11 @@ from mmposemask.errors import InputError
 from mmposemask.inference.crops import Cropping
 from mmposemask.skeleton import COCO, Skeleton
 from mmposemask.weights import Checkpoint, build_model
+from mmposemask.weights.build import harmless
 from mmposemask.weights.sources import read_model
 
 DEFAULT_POSE = "td-hm_ViTPose-base_8xb64-210e_coco-256x192"
 
-_COCO_FLIP = (0, *(joint + (1 if joint % 2 else -1) for joint in range(1, len(COCO))))
 _PLAIN_STEPS = {"LoadImage", "LoadFrame", "GetBBoxCenterScale", "TopdownAffine", "PackPoseInputs"}
 
 
@@ -29,19 +29,31 @@ class PoseModel:
     cropping: Cropping
     skeleton: Skeleton  # of the head's output
     flip_indices: tuple[int, ...]
+    config: Mapping[str, Any]  # the `model` section that `network` was built from
 
 
 def load_pose_model(pose: str | Path, config: str | Path | None = None) -> PoseModel:
     """`pose` is a name in mmpose's model index, or any source of weights that we read."""
     named = read_model("mmpose", str(pose), config, "--pose")
-    settings, name = named.settings, str(config or pose)
+    settings, name = named.described.config, str(config or pose)
     kind = _kind(settings.get("model", {}))
     if kind != "TopdownPoseEstimator":
         raise InputError(f"{name}: its model is {kind or 'a backbone'}; give a top-down pose model")
-    network = revert_sync_batchnorm(build_model(settings["model"], "mmpose", name))
+    model = harmless(_without_frozen_mae(settings["model"]), name)
+    network = revert_sync_batchnorm(build_model(model, "mmpose", name))
     named.load_into(network)
     network.eval().requires_grad_(False)
-    return PoseModel(network, _cropping(settings, name), *_joints(named.checkpoint, named.config))
+    return PoseModel(
+        network, _cropping(settings, name), *_joints(named.checkpoint, named.config), model
+    )
+
+
+def _without_frozen_mae(model: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Online reconstruction is for training, and names a file on the machine that trained."""
+    preprocessor = dict(model.get("data_preprocessor") or {})
+    if preprocessor.pop("mae", None) is None:
+        return model
+    return {**model, "data_preprocessor": {**preprocessor, "type": "PoseDataPreprocessor"}}
 
 
 def _cropping(settings: Mapping[str, Any], name: str) -> Cropping:
@@ -70,5 +82,5 @@ def _joints(checkpoint: Checkpoint, config: Config | None) -> tuple[Skeleton, tu
         with DefaultScope.overwrite_default_scope("mmpose"):
             meta = dataset_meta_from_config(config) or {}
     if "flip_indices" not in meta:
-        return COCO, _COCO_FLIP
+        return COCO, COCO.flip_indices
     return Skeleton.from_metainfo(meta), tuple(meta["flip_indices"])

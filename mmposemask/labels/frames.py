@@ -1,5 +1,6 @@
 """Find the image files that labels describe, and the pixels of each person in them."""
 
+import hashlib
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +36,14 @@ def read_labelled_image(path: str, size: tuple[int, int] | None) -> np.ndarray:
             "use the images that were labelled, neither resized nor rotated"
         )
     return image
+
+
+def labels_fingerprint(labels: Labels) -> str:
+    """A hash of what labels say, whether they came from one file or from a folder of many."""
+    digest = hashlib.sha256(repr([labels.skeleton.names, labels.images]).encode())
+    for column in ("ids", "image_index", "boxes", "areas", "is_crowd", "keypoints", "visibility"):
+        digest.update(getattr(labels, column).astype(float).tobytes())
+    return f"sha256:{digest.hexdigest()[:16]}"
 
 
 def frame_sizes(labels: Labels) -> np.ndarray:

@@ -14,7 +14,14 @@ from torch.func import functional_call
 from mmposemask.errors import InputError
 from mmposemask.models.hardware import fast_precision
 from mmposemask.registry import MODELS
-from mmposemask.weights import build_model, load_weights, read_checkpoint, split_pretrained
+from mmposemask.weights import (
+    Checkpoint,
+    build_model,
+    load_weights,
+    read_checkpoint,
+    split_pretrained,
+)
+from mmposemask.weights.build import harmless
 
 
 def patchify(images: Tensor, size: int) -> Tensor:
@@ -161,20 +168,25 @@ def masks_of(data_samples: list[Any], device: torch.device) -> Tensor:
     return torch.stack([torch.as_tensor(sample.mask) for sample in data_samples]).to(device).bool()
 
 
-def load_mae(source: str | Path) -> PoseMaskMAE:
-    """A frozen MAE from our checkpoint, mmpretrain's or the hub's, as its own config describes."""
-    checkpoint = read_checkpoint(source)
+def mae_config(checkpoint: Checkpoint) -> dict[str, Any]:
+    """The `model` section of a `PoseMaskMAE` for our weights, mmpretrain's or the hub's."""
     if not str(checkpoint.model.get("type")).endswith("MAE"):
         raise InputError(
-            f"{source}: not an MAE with its decoder and config; give a pre-training checkpoint "
-            "or hf:facebook/vit-mae-base"
+            f"{checkpoint.source}: not an MAE with its decoder and config; give a pre-training "
+            "checkpoint or hf:facebook/vit-mae-base"
         )
     config = {
         "data_preprocessor": checkpoint.config.get("data_preprocessor"),
         **checkpoint.model,
         "type": "mmposemask.PoseMaskMAE",
     }
-    mae = build_model(config, "mmpretrain", str(source))
+    return harmless(config, checkpoint.source)
+
+
+def load_mae(source: str | Path) -> PoseMaskMAE:
+    """A frozen MAE, as its checkpoint's own config describes it."""
+    checkpoint = read_checkpoint(source)
+    mae = build_model(mae_config(checkpoint), "mmpretrain", str(source))
     assert isinstance(mae, PoseMaskMAE)
     load_weights(mae, checkpoint)
     return mae.requires_grad_(False)

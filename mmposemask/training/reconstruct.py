@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 from mmposemask.errors import InputError
 from mmposemask.labels import Labels, read_labels, write_labels
-from mmposemask.labels.frames import frame_sizes, has_size, pixel_boxes
+from mmposemask.labels.frames import frame_sizes, has_size, labels_fingerprint, pixel_boxes
 from mmposemask.media import write_image
 from mmposemask.models import load_mae
 from mmposemask.models.hardware import choose_device
@@ -29,12 +29,12 @@ def reconstruct(
     Each image holds one labelled person, with as much of the frame as augmentation can show.
     The same job resumes; a person's mask depends only on the seed and their id.
     """
-    everybody = read_labels(job.labels).require_poses(job.labels)
+    everybody = read_labels(job.labels, images=job.images).require_poses(job.labels)
     people = _choose_people(job, everybody)
     redrawer = Redrawer(job, people, load_mae(job.mae).to(choose_device(device)))
     settings = {
         **vars(job),
-        "labels": fingerprint(job.labels),
+        "labels": labels_fingerprint(everybody),
         "images": job.images.resolve(),
         "mae": fingerprint(job.mae),
         "template": fingerprint(job.template),

@@ -23,8 +23,13 @@ class NamedModel:
     published: bool  # whether the package's index pairs these weights with this config
 
     @property
-    def settings(self) -> dict:
-        return self.config.to_dict() if self.config else dict(self.checkpoint.config)
+    def described(self) -> Checkpoint:
+        """The checkpoint, with the config that applies in place of its own."""
+        return (
+            replace(self.checkpoint, config=self.config.to_dict())
+            if self.config
+            else self.checkpoint
+        )
 
     def load_into(self, model: nn.Module, unused: Sequence[str] = ()) -> None:
         if self.published:

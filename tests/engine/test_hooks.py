@@ -1,3 +1,6 @@
+import errno
+from pathlib import Path
+
 import pytest
 import torch
 from mmengine import Config
@@ -96,3 +99,35 @@ def test_a_nan_loss_stops_and_keeps_the_last_good_checkpoint(config, tmp_path):
         runner.train()
     (kept,) = (tmp_path / "run").glob("epoch_*.pth")
     assert all(tensor.isfinite().all() for tensor in torch.load(kept)["state_dict"].values())
+
+
+def test_resuming_does_not_run_a_config_from_the_checkpoint(config, tmp_path):
+    Runner.from_cfg(config).train()
+    checkpoint = torch.load(path := tmp_path / "run/epoch_1.pth")
+    checkpoint["meta"]["config"] = f"open({str(tmp_path / 'ran')!r}, 'w').close()"
+    torch.save(checkpoint, path)
+    config.resume = True
+    runner = Runner.from_cfg(config)
+    runner.train()
+    assert runner.iter == 1
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_full_disk_during_a_save_leaves_the_last_checkpoint_whole(config, tmp_path, monkeypatch):
+    config.train_cfg.max_epochs = 4
+    runner = Runner.from_cfg(config)
+    write = Path.write_bytes
+
+    def write_until_full(path, content):
+        if runner.epoch == 2:
+            write(path, content[:100])
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", write_until_full)
+    with pytest.raises(OSError, match="No space"):
+        runner.train()
+    left = [path for path in (tmp_path / "run").glob("*.pth") if "best" not in path.name]
+    assert [path.name for path in left] == ["epoch_2.pth"]
+    assert torch.load(left[0])["meta"]["epoch"] == 2
+    assert (tmp_path / "run/last_checkpoint").read_text() == str(left[0])

@@ -13,7 +13,11 @@ def score(truth, found, **options):
     sample = {
         "img_id": 9,
         "instances": [{"bbox": box, "ignore_flag": 0} for box in truth],
-        "pred_instances": {"bboxes": torch.tensor(found), "scores": torch.ones(len(found)) / 2},
+        "pred_instances": {
+            "bboxes": torch.tensor(found),
+            "scores": torch.ones(len(found)) / 2,
+            "labels": torch.zeros(len(found)),
+        },
     }
     metric.process(None, [sample])
     return metric.compute_metrics(metric.results)

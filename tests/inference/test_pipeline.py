@@ -168,6 +168,19 @@ def test_a_published_name_uses_its_config_and_download(narrow_vitpose, room, tmp
     )
 
 
+def test_sidecar_trained_with_online_reconstruction_needs_no_mae(
+    shipped, build, save, room, tmp_path
+):
+    config = shipped("sidecar_tiny", {"model.backbone.init_cfg": None})
+    model = build(config)
+    plain = PosePipeline(save(model, config, tmp_path / "plain.pth"))
+    config.model.data_preprocessor.update(
+        type="mmposemask.ReconstructingPreprocessor", mae="gone.pth"
+    )
+    online = PosePipeline(save(model, config, tmp_path / "online.pth"))
+    np.testing.assert_array_equal(online(*room).keypoints, plain(*room).keypoints)
+
+
 def test_a_wrong_model_is_one_line(tiny_mae, narrow_vitpose, tmp_path):
     torch.save(torch.load(narrow_vitpose[0])["state_dict"], tmp_path / "bare.pth")
     for pose, message in {

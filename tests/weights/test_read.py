@@ -51,6 +51,14 @@ def test_only_registered_types_are_built(tmp_path, kind):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_registered_part_gets_no_expression_to_evaluate(tmp_path):
+    code = f"open({str(tmp_path / 'ran')!r}, 'w')"
+    coder = dict(type="CameraMotionCompensation", warp_mode=code)
+    with pytest.raises(InputError, match="not a registered part"):
+        build_model(dict(type="BBoxHead", bbox_coder=coder), "mmdet", "a.pth")
+    assert not (tmp_path / "ran").exists()
+
+
 def test_a_metainfo_file_in_the_config_is_not_run(tmp_path):
     (tmp_path / "meta.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     model = dict(type="TopdownPoseEstimator", backbone=dict(type="ResNet", depth=18))

@@ -40,6 +40,8 @@ class MMDetNetwork:
         checkpoint = named.described
         if not (checkpoint.model.keys() & {"roi_head", "bbox_head"}):
             raise InputError(f"{source}: its config is not that of a box detector of mmdet")
+        if "loss_mask" in checkpoint.model.get("bbox_head", {}):
+            raise InputError(f"{source}: cannot be run without its masks; give the box-only model")
         queries = mmdet_config.count_queries(checkpoint.model)
         self._room = queries or mmdet_config.PROPOSALS // 2  # several proposals go to each object
         default, plausible = _FOCAL_SCORES
@@ -71,5 +73,7 @@ def _load_model(named: NamedModel, min_score: float) -> Any:
     # Only now, since some heads refuse to be built without their mask branch.
     if hasattr(model, "roi_head"):
         model.roi_head.mask_head = None
+    elif not hasattr(model.bbox_head, "loss_cls"):
+        model.bbox_head.loss_cls = None  # SSD's head has none, yet mmdet 3.3 reads it to predict
     named.load_into(model, unused=[r"roi_head\.mask_", "ema_"])
     return revert_sync_batchnorm(model).eval()

@@ -44,7 +44,8 @@ def predict(
         _ = pipeline.detector  # a failure to load must not leave a run behind
     run = Run(pipeline, out, _record(models, pipeline, detects=not boxes), drawing, overwrite)
     if photos:
-        predict_photos(run, photos, boxes)
+        folder = inputs[0] if len(inputs) == 1 and inputs[0].is_dir() else None
+        predict_photos(run, photos, boxes, folder)
     for video in videos:
         predict_video(run, video, selection)
 

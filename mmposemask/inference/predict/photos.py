@@ -14,7 +14,12 @@ from mmposemask.inference.predict.lines import Line, Photo, append_line, read_li
 from mmposemask.inference.predict.run import Run
 from mmposemask.inference.prefetch import prefetched
 from mmposemask.labels import ImageEntry, Labels, encode_labels, read_labels
-from mmposemask.labels.frames import boxes_in_frame, has_size, read_labelled_image
+from mmposemask.labels.frames import (
+    boxes_in_frame,
+    has_size,
+    labels_fingerprint,
+    read_labelled_image,
+)
 from mmposemask.labels.image_names import match_images
 from mmposemask.media import IMAGE_SUFFIXES, read_image, write_image
 from mmposemask.outputs import claim_run, fingerprint, own_file
@@ -31,10 +36,20 @@ class _Task:
         return self.labelled.file_name if self.labelled else self.source.name
 
 
-def predict_photos(run: Run, sources: Sequence[Source], boxes: Path | None) -> None:
-    """Write `poses.json`, and the pictures if asked. Images that are done are not run again."""
-    tasks = _with_boxes(run, sources, boxes) if boxes else [_Task(source) for source in sources]
-    record = {**run.record, "boxes": boxes and fingerprint(boxes)}
+def predict_photos(
+    run: Run, sources: Sequence[Source], boxes: Path | None, folder: Path | None
+) -> None:
+    """Write `poses.json`, and the pictures if asked. Images that are done are not run again.
+
+    `folder` is the one that holds the images of `boxes`, if there is just one.
+    """
+    tasks, record = [_Task(source) for source in sources], {**run.record, "boxes": None}
+    if boxes:
+        labels = read_labels(boxes, images=folder)
+        tasks, record["boxes"] = (
+            _with_boxes(run, sources, labels, boxes),
+            labels_fingerprint(labels),
+        )
     pictures = [f"{d}/**/*{suffix}" for d in DRAWN_FOLDERS for suffix in IMAGE_SUFFIXES]
     outputs = [DATASET, JOURNAL, *pictures]
     claim_run(run.out / IMAGES_RECORD, record, outputs=outputs, overwrite=run.overwrite)
@@ -59,9 +74,8 @@ def predict_photos(run: Run, sources: Sequence[Source], boxes: Path | None) -> N
         run.written.append(f"{run.out / run.drawing.folder}: the pictures")
 
 
-def _with_boxes(run: Run, sources: Sequence[Source], path: Path) -> list[_Task]:
+def _with_boxes(run: Run, sources: Sequence[Source], labels: Labels, path: Path) -> list[_Task]:
     """The images that the label file names, each with its people's boxes."""
-    labels = read_labels(path)
     labels = labels[~labels.is_crowd]
     if not len(labels):
         raise InputError(f"{path}: has no person's box; leave --boxes out to use the detector")

@@ -1,0 +1,88 @@
+"""Fit a pose model to your own labelled frames, and test it."""
+
+import argparse
+import shlex
+from pathlib import Path
+
+from mmposemask.cli.options import above_zero, add_no_blur, add_overwrite, at_least
+
+_OWN_OPTIONS = ("run", "needs", "out", "gpus", "blur", "overwrite")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("labels", type=Path, metavar="LABELS", help="keypoint labels, in any format that we read")
+    add("--images", type=Path, required=True, metavar="DIR", help="the folder of their images")
+    add("--out", type=Path, required=True, metavar="DIR", help="the folder to write")
+    add_no_blur(parser)
+    add_overwrite(parser)
+
+    add = parser.add_argument_group("data").add_argument
+    add("--val", type=Path, metavar="LABELS", help="your own validation split (default: 15%%)")
+    add("--test", type=Path, metavar="LABELS", help="your own test split (default: 15%%)")
+    add(
+        "--unlabelled",
+        type=Path,
+        nargs="+",
+        default=[],
+        metavar="PATH",
+        help="other footage, or a file of boxes, for the MAE",
+    )
+    add("--upper-body", action="store_true", help="leave out knees and ankles")
+    add("--partly-labelled", action="store_true", help="the frames show people with no label")
+
+    add = parser.add_argument_group("models").add_argument
+    add(
+        "--pose",
+        help="the model to start from, or `mae` for the MAE's encoder (default: ViTPose-B)",
+    )
+    add("--pose-config", metavar="FILE", help="for a checkpoint with no config inside")
+    add(
+        "--mae",
+        default="hf:facebook/vit-mae-base",
+        help="the MAE to continue (default: %(default)s)",
+    )
+    add("--detector", help="as in predict; the test is then also scored with its boxes")
+    add("--detector-config", metavar="FILE", help="for a checkpoint with no config inside")
+    add("--fit-detector", action="store_true", help="fine-tune the detector on your boxes too")
+
+    add = parser.add_argument_group(
+        "training", "Lengths suit the data and device by default."
+    ).add_argument
+    stages = ("template", "pretrain", "reconstruct", "sidecar", "finetune")
+    add(
+        "--skip",
+        nargs="+",
+        default=[],
+        choices=stages,
+        metavar="STAGE",
+        help=f"leave out any of: {', '.join(stages)}",
+    )
+    add("--epochs", type=above_zero, metavar="N", help="passes over the data in fine-tuning")
+    add("--mae-epochs", type=above_zero, metavar="N", help="the same for the MAE")
+    add("--detector-epochs", type=above_zero, metavar="N", help="the same for the detector")
+    add("--reconstructions", type=at_least(1), metavar="N", help="how many people to reconstruct")
+    add(
+        "--learning-rate",
+        type=above_zero,
+        metavar="RATE",
+        help="of fine-tuning, for a batch of 16 (default: 0.0001)",
+    )
+    add("--seed", type=at_least(0), default=0, help="for the split and training (default: 0)")
+    add("--gpus", type=at_least(1), default=1, metavar="N", help="train on so many (default: 1)")
+
+
+def run(args: argparse.Namespace) -> None:
+    from mmposemask.training.fit.job import FitJob, RunFolder
+    from mmposemask.training.fit.stages import fit
+
+    options = {name: value for name, value in vars(args).items() if name not in _OWN_OPTIONS}
+    options |= {"unlabelled": tuple(args.unlabelled), "skip": tuple(sorted(args.skip))}
+    folder = RunFolder(args.out)
+    outcome = fit(
+        FitJob(**options), folder, ranks=args.gpus, blur=args.blur, overwrite=args.overwrite
+    )
+    print(f"{outcome.summary()}\n\nReport: {args.out / folder.report.name}")
+    models = ["--pose", args.out / folder.model.name]
+    models += ["--detector", args.out / folder.detector.name] * args.fit_detector
+    print(f"Use it: mmposemask predict INPUT {shlex.join(map(str, models))} --out DIR")

@@ -1,0 +1,1 @@
+"""`mmposemask fit`: from labelled frames to a tested model, stage by stage."""

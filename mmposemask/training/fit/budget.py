@@ -1,0 +1,46 @@
+"""How long each stage runs by default, for the amount of data and the device."""
+
+import os
+from dataclasses import dataclass
+
+import torch
+
+ROUNDS = 10  # a stage is saved after each, whatever its length
+_FRAME_CACHE_BYTES = 2e9  # over all the workers of one rank
+
+
+@dataclass(frozen=True)
+class Length:
+    """At most so many passes over the data, and at most so many samples."""
+
+    epochs: float
+    samples: int
+
+    def samples_for(self, size: int, epochs: float | None) -> int:
+        """For a dataset of `size`; the user's `epochs`, if given, have no cap."""
+        wanted = min(self.epochs * size, self.samples) if epochs is None else epochs * size
+        return max(1, round(wanted))
+
+
+@dataclass(frozen=True)
+class Budget:
+    pose: Length
+    mae: Length
+    detector: Length  # in frames
+    reconstructions: int
+    validation_people: int  # what is scored between rounds
+    unlabelled_frames: int
+    batch_factor: int  # times the batch size of the shipped config
+    workers: int
+
+    @classmethod
+    def for_this_machine(cls, ranks: int) -> "Budget":
+        cores = os.cpu_count() or 1
+        if torch.cuda.is_available():
+            lengths = Length(40, 400_000), Length(40, 200_000), Length(12, 6_000)
+            return cls(*lengths, 20_000, 4_000, 2_000, 2, workers=min(8, cores // ranks))
+        lengths = Length(20, 16_000), Length(5, 4_000), Length(3, 300)
+        return cls(*lengths, 1_000, 300, 60, 1, workers=min(4, cores // 4))
+
+    def frames_to_keep(self, frame_pixels: float) -> int:
+        return max(1, int(_FRAME_CACHE_BYTES / max(1, self.workers) / (3 * frame_pixels)))

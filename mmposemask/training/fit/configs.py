@@ -1,0 +1,216 @@
+"""Each stage's config: one that we ship, pointed at the run's data and cut to its budget."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from mmengine.config import Config, ConfigDict
+from mmpose.models import HeatmapHead
+from mmpretrain.models import VisionTransformer
+
+from mmposemask.config_files import find_config, plain_text
+from mmposemask.errors import InputError
+from mmposemask.inference.detection import mmdet_config
+from mmposemask.inference.detection.network import person_labels
+from mmposemask.inference.pose_model import PoseModel
+from mmposemask.labels import Labels
+from mmposemask.outputs import write_result
+from mmposemask.skeleton import COCO
+from mmposemask.training.fit.budget import ROUNDS, Budget
+from mmposemask.training.fit.job import FitJob, RunFolder
+from mmposemask.training.fit.start import DATASET_NAME, inference_steps
+from mmposemask.weights import Checkpoint
+from mmposemask.weights.build import harmless
+from mmposemask.weights.config_text import parse_config_text
+
+_DETECTOR_BASE = "cascade-rcnn_convnext-l_classpose"
+_DETECTOR_RATE = 2e-5  # a tenth of the rate that trains one from ImageNet
+_DETECTOR_FLOOR = 0.05  # the lowest score that counts towards box AP, as in MMDetection
+
+
+@dataclass(frozen=True)
+class StageConfigs:
+    job: FitJob
+    folder: RunFolder
+    budget: Budget
+    train: Labels
+    ranks: int
+
+    @property
+    def template(self) -> str:
+        return str(self.folder.template) if self.job.runs("template") else "coco"
+
+    @property
+    def reconstructions(self) -> int:
+        """How many to make: by default, a quarter as many as there are people."""
+        people = int(self.train.has_pose.sum())
+        default = min(-(-people // 4), self.budget.reconstructions)
+        return min(people, self.job.reconstructions or default) * self.job.runs("reconstruct")
+
+    def pretrain(self, mae: Mapping[str, Any] | None, unlabelled: Labels | None) -> Config:
+        """`mae` is the `model` section of the MAE to continue."""
+        config = Config.fromfile(find_config(self.job.pretrain_base))
+        if mae is not None:
+            config.model = {**mae, "init_cfg": _pretrained(self.job.mae)}
+            config.data_preprocessor = config.model.pop("data_preprocessor")
+        size, patch = config.model.backbone.get("img_size", 224), config.model.backbone.patch_size
+        height, width = (size, size) if isinstance(size, int) else size
+        train, val = config.train_dataloader.dataset, config.val_dataloader.dataset
+        train.pipeline[1].scale, val.pipeline[1].scale = (height, width), (width, height)
+        for dataset, split in ((train, "train"), (val, "val_sample")):
+            dataset.pipeline[-2].update(template=self.template, patch_size=patch)
+            self._point_at(dataset, split)
+        self._keep_frames(train.pipeline[0])
+
+        people = int((~self.train.is_crowd).sum())
+        if unlabelled is not None:
+            boxes = str(self.folder.unlabelled / "boxes.json")
+            more = dict(copy.deepcopy(train), ann_file=boxes, data_prefix={"img": ""})
+            config.train_dataloader.dataset = {"type": "ConcatDataset", "datasets": [train, more]}
+            people += len(unlabelled)
+        samples = self.budget.mae.samples_for(people, self.job.mae_epochs)
+        return self._scheduled(config, "pretrain", samples, validations=2)
+
+    def finetune(
+        self, start: PoseModel | None, mae: Mapping[str, Any], weights: str | None
+    ) -> Config:
+        """From `start`, or else from the encoder of the MAE with that config and `weights`."""
+        config = Config.fromfile(find_config(self.job.finetune_base))
+        if start is None:
+            _take_encoder(config, mae, weights)
+        else:
+            _take_model(config, start, add_sidecar=self.job.runs("sidecar"))
+            config.load_from = str(self.folder.start)
+        skeleton = self.train.skeleton
+        config.model.head.out_channels = len(skeleton)
+
+        combined = config.train_dataloader.dataset
+        frames, restored = combined.datasets
+        restored.data_root = str(self.folder.reconstructions)
+        combined.datasets = [frames, restored] if self.reconstructions else [frames]
+        combined.pipeline[0].type = "mmposemask.LoadPersonRegion"
+        self._keep_frames(combined.pipeline[0])
+        val, test = config.val_dataloader.dataset, config.test_dataloader.dataset
+        for dataset, split in ((frames, "train"), (val, "val_sample"), (test, "test")):
+            self._point_at(dataset, split)
+        if skeleton != COCO:
+            for dataset in (combined, *combined.datasets, val, test):
+                dataset.metainfo = skeleton.to_metainfo(DATASET_NAME)
+        if self.job.learning_rate:
+            config.optim_wrapper.optimizer.lr = self.job.learning_rate
+        people = int(self.train.has_pose.sum()) + self.reconstructions
+        samples = self.budget.pose.samples_for(people, self.job.epochs)
+        return self._scheduled(config, "finetune", samples, validations=5)
+
+    def detector(self, start: Checkpoint) -> Config:
+        """The detector keeps its classes, so that it starts out exactly as good as it was."""
+        classes = mmdet_config.class_names(start)
+        if person_labels(classes, start.source) != [0]:
+            raise InputError(f"{start.source}: --fit-detector needs person to be its first class")
+        config = Config.fromfile(find_config(_DETECTOR_BASE))
+        config.model = mmdet_config.for_crowds(harmless(start.model, start.source), _DETECTOR_FLOOR)
+        config.model.data_preprocessor.pop("pad_mask", None)
+        if "mask_head" in config.model.get("roi_head", {}):
+            config.model.roi_head.update(mask_head=None, mask_roi_extractor=None)
+        config.load_from = str(self.folder.detector_start)
+        config.custom_hooks[0].may_differ = [r"roi_head\.mask_", "ema_"]
+        config.custom_hooks.append({"type": "mmposemask.ValidateFirstHook"})
+        config.optim_wrapper = {
+            "type": "OptimWrapper",
+            "optimizer": {"type": "AdamW", "lr": _DETECTOR_RATE, "weight_decay": 0.05},
+        }
+        splits = {"train": "train", "val": "val_sample", "test": "test"}
+        for role, split in splits.items():
+            dataset = config[f"{role}_dataloader"].dataset
+            self._point_at(dataset, split)
+            dataset.metainfo = {"classes": tuple(classes.values())}
+        config.test_evaluator.box_file = str(self.folder.work_dir("detector") / "test.bbox.json")
+        frames = len(np.unique(self.train.image_index))
+        samples = self.budget.detector.samples_for(frames, self.job.detector_epochs)
+        return self._scheduled(config, "detector", samples, validations=2)
+
+    def _point_at(self, dataset: ConfigDict, split: str) -> None:
+        images = {"img": str(self.job.images.resolve())}
+        dataset.update(data_root="", ann_file=str(self.folder.split(split)), data_prefix=images)
+
+    def _keep_frames(self, loader: ConfigDict) -> None:
+        pixels = np.mean([image.width * image.height for image in self.train.images])
+        loader.keep_frames = self.budget.frames_to_keep(float(pixels))
+
+    def _scheduled(self, config: Config, stage: str, samples: int, validations: int) -> Config:
+        """Train on `samples` in equal rounds, with a short warm-up and a cosine."""
+        loader = config.train_dataloader
+        loader.batch_size *= self.budget.batch_factor
+        config.optim_wrapper.optimizer.lr *= (self.budget.batch_factor * self.ranks) ** 0.5
+        batch = loader.batch_size * self.ranks
+        rounds = min(ROUNDS, -(-samples // batch))
+        steps = -(-samples // (batch * rounds))
+        loader.sampler = {"type": "mmposemask.RoundSampler", "samples": steps * batch}
+        config.train_cfg.update(max_epochs=rounds, val_interval=-(-rounds // validations))
+        warm_up = max(2, min(500, steps * rounds // 10))
+        config.param_scheduler = [
+            {"type": "LinearLR", "start_factor": 0.01, "by_epoch": False, "end": warm_up},
+            {"type": "CosineAnnealingLR", "by_epoch": False},
+        ]
+        config.auto_scale_lr.base_batch_size = batch
+        config.default_hooks.logger.interval = max(1, steps // 5)
+        config.default_hooks.checkpoint.update(interval=1, max_keep_ckpts=1)
+        config.randomness = {"seed": self.job.seed, "diff_rank_seed": True}
+        config.work_dir = str(self.folder.work_dir(stage))
+        if not torch.cuda.is_available():
+            config.env_cfg.dist_cfg.backend = "gloo"
+        workers = self.budget.workers
+        for name in ("train_dataloader", "val_dataloader", "test_dataloader"):
+            if name in config:
+                config[name].update(num_workers=workers, persistent_workers=workers > 0)
+        return config
+
+
+def write_config(config: Config, path: Path) -> None:
+    """One plain file with nothing to inherit. Names from the user's files must stay text in it."""
+    text = plain_text(config)
+    if "{{" in text or any(value != config[key] for key, value in parse_config_text(text).items()):
+        raise InputError(
+            f"{path}: a path or joint name has braces that MMEngine expands; rename it"
+        )
+    write_result(path, text.encode(), overwrite=True)
+
+
+def _pretrained(source: str | None) -> dict[str, str] | None:
+    if source and Path(source).exists():
+        source = str(Path(source).resolve())
+    return {"type": "Pretrained", "checkpoint": source} if source else None
+
+
+def _take_encoder(config: Config, mae: Mapping[str, Any], weights: str | None) -> None:
+    arch = mae["backbone"]["arch"]
+    arch = VisionTransformer.arch_zoo[arch.lower()] if isinstance(arch, str) else arch
+    config.model.backbone.arch, config.model.backbone.init_cfg = dict(arch), _pretrained(weights)
+    config.model.head.in_channels = arch["embed_dims"]
+    config.optim_wrapper.paramwise_cfg.num_layers = arch["num_layers"]
+
+
+def _take_model(config: Config, start: PoseModel, *, add_sidecar: bool) -> None:
+    """Put `start` in place of the config's model. A plain ViTPose gets the config's SideCar."""
+    ours, model = config.model, copy.deepcopy(ConfigDict(start.config))
+    backbone, head = start.network.backbone, start.network.head
+    is_vitpose = type(backbone) is VisionTransformer and type(head) is HeatmapHead
+    if add_sidecar and is_vitpose and not start.network.with_neck:
+        model.backbone.update(type=ours.backbone.type, sidecar=ours.backbone.sidecar)
+        model.head.update(type=ours.head.type, sidecar_channels=ours.head.sidecar_channels)
+    config.model = model
+    if isinstance(backbone, VisionTransformer):
+        config.optim_wrapper.paramwise_cfg.num_layers = backbone.num_layers
+    else:  # layer decay knows transformers only
+        del config.optim_wrapper.constructor, config.optim_wrapper.paramwise_cfg
+
+    load, centre, crop, pack = inference_steps(start.cropping)
+    target = {"type": "GenerateTarget", "encoder": model.head.decoder}
+    augmentations = config.train_dataloader.dataset.pipeline[2:-3]
+    config.train_dataloader.dataset.pipeline = [load, centre, *augmentations, crop, target, pack]
+    for loader in (config.val_dataloader, config.test_dataloader):
+        loader.dataset.pipeline = inference_steps(start.cropping)
