@@ -3,8 +3,14 @@
 from itertools import pairwise
 from typing import Any
 
+import mmcv.cnn
 import torch
+from mmpretrain.models.utils import MultiheadAttention, attention
 from torch import Tensor, nn
+
+# Exact types: a subclass may use its weights in another way.
+_LINEAR = (nn.Linear, mmcv.cnn.Linear)
+_CONVOLUTIONS = (nn.Conv2d, nn.ConvTranspose2d, mmcv.cnn.Conv2d, mmcv.cnn.ConvTranspose2d)
 
 
 class Accelerated(nn.Module):
@@ -14,10 +20,12 @@ class Accelerated(nn.Module):
         super().__init__()
         self.dtype, self.device_type = dtype, device.type
         for layer in module.modules():
-            if type(layer) in (nn.Conv2d, nn.ConvTranspose2d, nn.Linear):
+            if type(layer) in _LINEAR + _CONVOLUTIONS:
                 layer.to(dtype)  # once, where autocast would convert them for every batch
         if device.type == "cpu" and _can_pack(dtype):
             _pack_linear_layers(module)
+            if dtype == torch.bfloat16:
+                _unfuse_attention(module)
         self.module = module
 
     def forward(self, inputs: Any) -> Any:
@@ -42,13 +50,25 @@ def _can_pack(dtype: torch.dtype) -> bool:
 def _pack_linear_layers(module: nn.Module) -> None:
     for parent in list(module.modules()):
         for name, child in parent.named_children():
-            if type(child) is nn.Linear:
+            if type(child) in _LINEAR:
                 setattr(parent, name, _PackedLinear(child))
         if isinstance(parent, nn.Sequential):
             for index, (layer, following) in enumerate(pairwise(list(parent))):
                 if isinstance(layer, _PackedLinear) and type(following) is nn.GELU:
                     layer.activation = "gelu", [], following.approximate
                     parent[index + 1] = nn.Identity()
+
+
+def _unfuse_attention(module: nn.Module) -> None:
+    """Over a crop's few tokens, two plain bfloat16 products beat the CPU's fused kernel."""
+    for layer in module.modules():
+        kernel = getattr(layer, "scaled_dot_product_attention", None)
+        if type(layer) is MultiheadAttention and kernel is attention.scaled_dot_product_attention:
+            layer.scaled_dot_product_attention = _attend
+
+
+def _attend(query: Tensor, key: Tensor, value: Tensor, dropout_p: float) -> Tensor:
+    return (query * query.shape[-1] ** -0.5 @ key.mT).softmax(dim=-1) @ value
 
 
 class _PackedLinear(nn.Module):

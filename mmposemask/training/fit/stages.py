@@ -120,7 +120,7 @@ def _finetune(plan: Plan, folder: RunFolder, tester: _Tester, ranks: int) -> Not
         copy_weights(folder.start, folder.model)
         return Note("Fine-tuning was left out, so model.pth is the starting model.")
     last = runs.train(plan.configs["finetune"], "Fine-tuning", ranks)
-    # A kill can come between a round's checkpoint and its validation, so the last competes too.
+    # A kill can come between a save and its validation, so the last checkpoint competes too.
     saved = {
         int(path.stem.rpartition("_")[2]): path for path in (*last.parent.glob("best_*.pth"), last)
     }
