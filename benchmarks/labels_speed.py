@@ -4,6 +4,9 @@ import argparse
 import contextlib
 import io
 import json
+import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -24,7 +27,6 @@ from mmposemask.labels import (
     write_labels,
     write_results,
 )
-from mmposemask.labels.check import check_labels
 from mmposemask.labels.table import body_areas
 from mmposemask.skeleton import COCO
 
@@ -78,9 +80,10 @@ def main() -> None:
         for count in 10 * frames, frames:
             truth = generated_labels(count, rng)
             write_labels(truth, truth_file)
-            reading, _ = timed(lambda: len(read_labels(truth_file)))
-            checking, _ = timed(partial(check_labels, [truth_file]))
-            print(json.dumps({"people": len(truth), "read_s": reading, "read_check_s": checking}))
+            command = [sys.executable, "-m", "mmposemask", "data", "check", truth_file]
+            check = partial(subprocess.run, command, check=True, capture_output=True)
+            seconds = statistics.median(timed(check)[0] for _ in range(3))
+            print(json.dumps({"people": len(truth), "data_check_s": seconds}))
 
         guesses = (truth.keypoints + rng.normal(0, 5, truth.keypoints.shape)).round(2)
         write_results(

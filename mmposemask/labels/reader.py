@@ -7,11 +7,12 @@ from mmposemask.labels.coco import parse_dataset, repair_areas
 from mmposemask.labels.formats.recognise import load_as_coco
 from mmposemask.labels.image_names import locate_images
 from mmposemask.labels.joints import match_joints
-from mmposemask.labels.schema import naming
+from mmposemask.labels.schema import naming, without_cycle_collection
 from mmposemask.labels.table import Labels, body_areas
 from mmposemask.skeleton import Skeleton
 
 
+@without_cycle_collection()
 def read_labels(
     path: str | Path, skeleton: Skeleton | None = None, images: str | Path | None = None
 ) -> Labels:

@@ -12,13 +12,20 @@ from mmposemask.labels.coco import parse_dataset
 from mmposemask.labels.columns import Columns, has_junk, joint_extents
 from mmposemask.labels.image_names import match_images
 from mmposemask.labels.joints import match_joints, shared_joints
-from mmposemask.labels.schema import Annotation, convert, load_json, naming
+from mmposemask.labels.schema import (
+    Annotation,
+    convert,
+    load_json,
+    naming,
+    without_cycle_collection,
+)
 from mmposemask.labels.table import UNLABELLED, VISIBLE, Labels, body_areas, box_areas
 from mmposemask.skeleton import COCO, Skeleton
 
 logger = logging.getLogger("mmposemask")
 
 
+@without_cycle_collection()
 def read_predictions(path: str | Path, truth: Labels) -> Labels:
     """Scored poses on `truth`'s images, with those of its joints that they have.
 

@@ -1,5 +1,6 @@
 """The records of a COCO file, and the way from any label file's bytes to records."""
 
+import gc
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -60,6 +61,18 @@ def naming(place: str | Path) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}" if place else str(error)) from None
+
+
+@contextmanager
+def without_cycle_collection() -> Iterator[None]:
+    """Parsing makes millions of lists and no cycles, which the collector would keep scanning."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def read_limited(path: Path, limit: int) -> bytes:

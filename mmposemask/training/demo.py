@@ -22,7 +22,7 @@ class DemoSize:
     test_rooms: int = 6
     frames_per_room: int = 2
     reconstructions: int = 400
-    mae_epochs: float = 4
+    mae_epochs: float = 8
     pose_epochs: float = 9
 
 

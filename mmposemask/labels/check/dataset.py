@@ -8,9 +8,11 @@ from mmposemask.labels.check.entries import read_sound_entries
 from mmposemask.labels.check.fault import Fault, Severity
 from mmposemask.labels.check.geometry import geometry_faults
 from mmposemask.labels.check.leaks import leak_faults
+from mmposemask.labels.schema import without_cycle_collection
 from mmposemask.labels.table import Labels
 
 
+@without_cycle_collection()
 def check_labels(paths: Sequence[Path], images: Path | None = None) -> list[Fault]:
     """The faults of each file and the leaks between them, errors first.
 

@@ -8,6 +8,7 @@ import numpy as np
 from mmposemask.labels.check.fault import Fault, Severity
 from mmposemask.labels.table import UNLABELLED, Labels
 
+_BLOCK = 4096  # people at a time, whose arrays stay in the cache
 _ROUNDING = 1.0  # pixels
 # As shares of the box's longer side:
 _NEAR_BOX = 0.1  # boxes are drawn round what shows, and joints are guessed a little beyond it
@@ -16,13 +17,19 @@ _NEAR_IMAGE = 0.5  # the joints of somebody whom the frame cuts off
 
 def geometry_faults(path: Path, labels: Labels, place_of: Callable[[int], str]) -> Iterator[Fault]:
     sizes = np.array([(image.width, image.height) for image in labels.images]).reshape(-1, 2)
-    frames = sizes[labels.image_index]
+    for first in range(0, len(labels), _BLOCK):
+        block = labels[first : first + _BLOCK]
+        for row, severity, message in _faults(block, sizes[block.image_index]):
+            yield Fault(severity, path, place_of(first + row), message)
+
+
+def _faults(labels: Labels, frames: np.ndarray) -> Iterator[tuple[int, Severity, str]]:
     low, high = labels.boxes[:, :2], labels.boxes[:, 2:]
     for row in np.flatnonzero((high <= low).any(axis=1)).tolist():
-        yield Fault("warning", path, place_of(row), "the box has no size; draw one")
+        yield row, "warning", "the box has no size; draw one"
     for row in np.flatnonzero(((low > frames) | (high < 0)).any(axis=1)).tolist():
         message = "the box lies outside the {} x {} image; mend it or the image's size"
-        yield Fault("error", path, place_of(row), message.format(*frames[row]))
+        yield row, "error", message.format(*frames[row])
 
     def beyond(start: np.ndarray, end: np.ndarray) -> np.ndarray:
         """(N, K) pixels by which each labelled joint lies outside its rectangle."""
@@ -40,5 +47,4 @@ def geometry_faults(path: Path, labels: Labels, place_of: Callable[[int], str]) 
     names = np.array(labels.skeleton.names)
     for severity, where, faulty in kinds:
         for row in np.flatnonzero(faulty.any(axis=1)).tolist():
-            message = f"keypoints ({', '.join(names[faulty[row]])}) lie {where}"
-            yield Fault(severity, path, place_of(row), message)
+            yield row, severity, f"keypoints ({', '.join(names[faulty[row]])}) lie {where}"

@@ -137,8 +137,8 @@ def _finetune(plan: Plan, folder: RunFolder, tester: _Tester, ranks: int) -> Not
     if best == "start":
         tuned = max(value for name, value in precision.items() if name != "start")
         return Note(
-            f"Fine-tuning did not help: validation AP was {precision[best]:.3f} at the start and at "
-            f"most {tuned:.3f} after it. model.pth is the starting model.",
+            f"Fine-tuning did not help: validation AP was {precision[best]:.3f} at the start, and "
+            f"at most {tuned:.3f} after it. model.pth is the starting model.",
             warns=True,
         )
     start = f", from {precision['start']:.3f} at the start" if "start" in precision else ""
