@@ -15,6 +15,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PREDICTIONS",
         help="a COCO results list, or a whole dataset file",
     )
+    parser.add_argument(
+        "second",
+        type=Path,
+        nargs="?",
+        metavar="SECOND",
+        help="other predictions: give the change from the first, with a paired bootstrap interval",
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object, not a table")
     parser.add_argument(
         "--max-people",
@@ -33,10 +40,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from mmposemask.evaluation import score
+    from mmposemask.evaluation import Comparison, Scores, compare, score
     from mmposemask.labels import read_labels, read_predictions
 
     truth = read_labels(args.truth, images=args.images).require_poses(args.truth)
     predictions = read_predictions(args.predictions, truth)
-    scores = score(truth, predictions, args.max_people, partly_labelled=args.partly_labelled)
+    options = {"max_people": args.max_people, "partly_labelled": args.partly_labelled}
+    scores: Comparison | Scores = (
+        compare(truth, predictions, read_predictions(args.second, truth), **options)
+        if args.second
+        else score(truth, predictions, **options)
+    )
     print(json.dumps(scores.as_dict(), indent=2) if args.json else scores.table())

@@ -24,6 +24,7 @@ COMMANDS = (
     "evaluate",
     "data",
     "fit",
+    "generate",
     "template",
     "reconstruct",
     "config",

@@ -2,6 +2,7 @@
 
 from mmposemask.datasets.class_pose import ClassPoseDataset
 from mmposemask.datasets.loading import LoadFrame, LoadPersonCrop, LoadPersonRegion
+from mmposemask.datasets.panda_pose import PandaPoseDataset
 from mmposemask.datasets.person_boxes import PersonBoxDataset
 from mmposemask.datasets.person_crops import PersonCropDataset, PersonResizedCrop
 from mmposemask.datasets.pose_mask import PoseMask
@@ -12,6 +13,7 @@ __all__ = [
     "LoadFrame",
     "LoadPersonCrop",
     "LoadPersonRegion",
+    "PandaPoseDataset",
     "PersonBoxDataset",
     "PersonCropDataset",
     "PersonResizedCrop",

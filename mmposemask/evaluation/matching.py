@@ -26,6 +26,15 @@ class Indexed:
     rows: int  # scored or not
 
 
+@dataclass(frozen=True)
+class RankedPoses:
+    """N poses, best first, at each of T OKS thresholds. An excused one is neither hit nor miss."""
+
+    images: np.ndarray  # (N,) into the truth's images
+    hits: np.ndarray  # (T, N) bool
+    misses: np.ndarray  # (T, N) bool
+
+
 def index_truth(truth: Labels, joints: np.ndarray) -> Indexed:
     """`truth`, to be scored on the `joints` (N, K) bool of each person.
 
@@ -115,6 +124,23 @@ class Matches:
             rows = np.array(image["gtIds"], int) - 1
             partners[rows] = np.array(image["gtMatches"][_OKS_50], int) - 1
         return partners
+
+    def ranked(self) -> RankedPoses:
+        """What the precision-recall curves are made of."""
+        cap = self._evaluation.params.max_dets[-1]
+        images = sorted(self._images, key=lambda image: image["image_id"])
+
+        def column(key: str, *shape: int) -> np.ndarray:
+            parts = [np.reshape(i[key], (*shape, len(i["dtScores"])))[..., :cap] for i in images]
+            return np.concatenate(parts, axis=-1)
+
+        order = np.argsort(-column("dtScores"), kind="stable")
+        thresholds = len(self._evaluation.params.iou_thrs)
+        matched, ignored = (column(k, thresholds)[:, order] > 0 for k in ("dtMatches", "dtIgnore"))
+        counts = [min(cap, len(image["dtScores"])) for image in images]
+        ranks = np.repeat([image["image_id"] for image in images], counts)
+        owners = np.argsort(_image_ranks(self._people))[ranks]
+        return RankedPoses(owners[order], matched & ~ignored, ~matched & ~ignored)
 
     @cached_property
     def _images(self) -> list[dict[str, Any]]:

@@ -1,14 +1,20 @@
 """Score predictions against labels, as a whole and part by part."""
 
 from dataclasses import replace
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from mmposemask.errors import InputError
 from mmposemask.evaluation.crowding import image_crowding
 from mmposemask.evaluation.joint_accuracy import joint_accuracies
-from mmposemask.evaluation.matching import ANY_AREA, Matches, index_predictions, index_truth
+from mmposemask.evaluation.matching import (
+    ANY_AREA,
+    Indexed,
+    Matches,
+    index_predictions,
+    index_truth,
+)
 from mmposemask.evaluation.partly_labelled import on_labelled_people
 from mmposemask.evaluation.scores import Scores
 from mmposemask.labels.joints import match_joints, select_joints, shared_joints
@@ -17,6 +23,13 @@ from mmposemask.labels.table import OCCLUDED, UNLABELLED, VISIBLE, Labels
 SIZES = {"small": (0.0, 32.0**2), "medium": (32.0**2, 96.0**2), "large": (96.0**2, ANY_AREA[1])}
 CROWDING = {"sparse": (0.0, 0.1), "crowded": (0.1, 0.3), "packed": (0.3, np.inf)}
 JOINTS = {"visible": VISIBLE, "occluded": OCCLUDED}
+
+
+class Matched(NamedTuple):
+    truth: Labels  # on the joints that are scored
+    poses: Labels  # those that count, on the images and joints of `truth`
+    found: Indexed
+    matches: Matches
 
 
 def score(
@@ -32,19 +45,8 @@ def score(
     `partly_labelled`, poses on no labelled person are ignored. Only the joints that both the
     truth and the predictions have are scored.
     """
-    if max_people is not None and max_people < 1:
-        raise InputError(f"max_people is {max_people}; give 1 or more, or leave it out for no cap")
     labelled_joints = truth.skeleton.names
-    if len(predictions):
-        truth = select_joints(truth, shared_joints(truth.skeleton, predictions.skeleton))
-    poses = _aligned(predictions, truth)
-    labelled = index_truth(truth, truth.visibility > UNLABELLED)
-    if partly_labelled:
-        partners = Matches(labelled, index_predictions(poses), None).partners()
-        poses = poses[on_labelled_people(truth, poses, partners)]
-    found = index_predictions(poses)
-    match = partial(Matches, predictions=found, max_people=max_people)
-    matches = match(labelled, sizes=list(SIZES.values()))
+    truth, poses, found, matches = match_poses(truth, predictions, max_people, partly_labelled)
     crowding = image_crowding(truth)
     breakdowns = {
         "size": {name: matches.accuracy(size) for name, size in SIZES.items()},
@@ -53,7 +55,9 @@ def score(
             for name, (low, high) in CROWDING.items()
         },
         "joints": {
-            name: match(index_truth(truth, truth.visibility == flag)).accuracy()
+            name: Matches(
+                index_truth(truth, truth.visibility == flag), found, max_people
+            ).accuracy()
             for name, flag in JOINTS.items()
         },
     }
@@ -70,6 +74,24 @@ def score(
         max_people=max_people,
         labelled_by=model if truth.info.get("model_labelled") else None,
     )
+
+
+def match_poses(
+    truth: Labels, predictions: Labels, max_people: int | None, partly_labelled: bool
+) -> Matched:
+    """The matching behind `score`."""
+    if max_people is not None and max_people < 1:
+        raise InputError(f"max_people is {max_people}; give 1 or more, or leave it out for no cap")
+    if len(predictions):
+        truth = select_joints(truth, shared_joints(truth.skeleton, predictions.skeleton))
+    poses = _aligned(predictions, truth)
+    labelled = index_truth(truth, truth.visibility > UNLABELLED)
+    if partly_labelled:
+        partners = Matches(labelled, index_predictions(poses), None).partners()
+        poses = poses[on_labelled_people(truth, poses, partners)]
+    found = index_predictions(poses)
+    matches = Matches(labelled, found, max_people, sizes=list(SIZES.values()))
+    return Matched(truth, poses, found, matches)
 
 
 def _aligned(predictions: Labels, truth: Labels) -> Labels:

@@ -38,6 +38,11 @@ def to_records(columns: Mapping[str, np.ndarray]) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
+def as_polygons(boxes: np.ndarray) -> list[list[list[float]]]:
+    """(N, 4) xyxy -> the COCO `segmentation` of each box."""
+    return _rounded(boxes[:, None, [0, 1, 2, 1, 2, 3, 0, 3]], 3).tolist()
+
+
 def encode_labels(labels: Labels) -> bytes:
     """The JSON of `labels`, with positions to a thousandth of a pixel."""
     return json.dumps(as_document(labels), separators=(",", ":")).encode()
@@ -85,9 +90,9 @@ def _annotations(labels: Labels) -> list[dict[str, Any]]:
     annotations = to_records(columns)
 
     # mmpose's bottom-up training masks out these regions by their `segmentation` alone.
-    for row in np.flatnonzero(~labels.has_pose):
-        corners = _rounded(labels.boxes[row, [0, 1, 2, 1, 2, 3, 0, 3]], 3)
-        annotations[row]["segmentation"] = [corners.tolist()]
+    regions = np.flatnonzero(~labels.has_pose)
+    for row, polygons in zip(regions, as_polygons(labels.boxes[regions]), strict=True):
+        annotations[row]["segmentation"] = polygons
     return annotations
 
 

@@ -45,7 +45,13 @@ def check_labels(paths: Sequence[Path], images: Path | None = None) -> list[Faul
         entries = [image for _, labels in files for image in labels.images]
         thumbnails = read_thumbnails([images / image.file_name for image in entries])
         faults += image_faults(files, thumbnails)
-        alike = list(alike_pairs(thumbnails))
+        # Crops of bare wall or sky look the same whatever frames they are from.
+        bare = [
+            "crop" in image.extra and not len(rows)
+            for _, labels in files
+            for image, rows in zip(labels.images, labels.rows_by_image(), strict=True)
+        ]
+        alike = [(a, b) for a, b in alike_pairs(thumbnails) if not (bare[a] and bare[b])]
     faults += leak_faults(files, alike)
     return sorted(faults, key=lambda fault: fault.severity != "error")
 
