@@ -1,4 +1,4 @@
-"""Plan the Panda-Pose preset on 555 generated frames of 4,000 people, or on a file of real boxes."""
+"""Plan the Panda-Pose preset on 555 generated frames of 4,000 people, or on real boxes."""
 
 import argparse
 import time

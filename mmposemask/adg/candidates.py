@@ -7,7 +7,7 @@ import numpy as np
 
 from mmposemask.adg.crops import sight
 from mmposemask.adg.targets import Targets
-from mmposemask.labels import Labels
+from mmposemask.labels import ImageEntry, Labels
 from mmposemask.labels.table import box_areas, to_xywh
 
 NEAR_COPY_IOU = 0.7  # no two crops of a frame overlap by more
@@ -45,8 +45,7 @@ class Candidates:
         return np.concatenate(kept)
 
 
-def widest_crop(frame: Labels, targets: Targets) -> int:
-    image = frame.images[0]
+def widest_crop(image: ImageEntry, targets: Targets) -> int:
     return min(targets.crop_width[1], image.width, int(image.height * targets.aspect))
 
 
@@ -54,7 +53,7 @@ def propose(
     frame: Labels, count: int, targets: Targets, rng: np.random.Generator, *, on_people: bool
 ) -> np.ndarray:
     """(count, 4) windows of log-uniform width, each on a random person or else anywhere."""
-    limits = np.log([targets.crop_width[0], widest_crop(frame, targets)])
+    limits = np.log([targets.crop_width[0], widest_crop(frame.images[0], targets)])
     widths = np.exp(rng.uniform(*limits, count))
     if on_people:
         boxes = frame.boxes[rng.choice(np.flatnonzero(frame.has_pose), count)]
@@ -94,7 +93,11 @@ def measure(frame: Labels, index: int, windows: np.ndarray, targets: Targets) ->
 
 def _place(frame: Labels, centres: np.ndarray, widths: np.ndarray, targets: Targets) -> np.ndarray:
     """Windows in whole pixels, moved into the frame."""
-    widths = widths.round().clip(targets.crop_width[0], widest_crop(frame, targets)).astype(int)
+    widths = (
+        widths.round()
+        .clip(targets.crop_width[0], widest_crop(frame.images[0], targets))
+        .astype(int)
+    )
     sizes = np.column_stack([widths, targets.height(widths)])
     room = (frame.images[0].width, frame.images[0].height) - sizes
     corners = (centres - sizes / 2).round().clip(0, room).astype(int)

@@ -29,6 +29,16 @@ class Goal:
     def is_met(self, rows: np.ndarray, margin: float = 1.0) -> bool:
         return abs(self.value(rows) - self.wanted) <= margin * self.tolerance
 
+    def errors_after(
+        self, rows: np.ndarray, leaving: np.ndarray, entering: np.ndarray
+    ) -> np.ndarray:
+        """(M,) the error of `rows` in tolerances, after each one of M swaps."""
+        amount, base = (
+            column[rows].sum() + (column[entering] - column[leaving])
+            for column in (self.amounts, self.bases)
+        )
+        return (amount / base - self.wanted) / self.tolerance
+
     def deviations(self, base: float) -> np.ndarray:
         """(W,) in tolerances, where a chosen candidate's base is about `base`."""
         return (self.amounts - self.wanted * self.bases) / (base * self.tolerance)

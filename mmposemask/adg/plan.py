@@ -1,5 +1,6 @@
 """Plan every split's crops, and their labels, without touching a pixel."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import count
@@ -17,6 +18,8 @@ from mmposemask.labels import ImageEntry, Labels
 from mmposemask.labels.split import split_labels
 from mmposemask.labels.table import to_xywh
 
+logger = logging.getLogger("mmposemask")
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -32,13 +35,18 @@ def plan_crops(sources: Labels, targets: Targets, seed: int, images: Path | None
     as far as their frames allow.
     """
     counts = targets.counts()
-    usable = np.array([widest_crop(frame, targets) for frame in _frames(sources)])
+    usable = np.array([widest_crop(image, targets) for image in sources.images])
     if usable.max() < targets.crop_width[0]:
         raise InputError(
             f"a crop width of {targets.crop_width[0]} is out of reach: the frames allow 1 to "
             f"{usable.max()}; lower --crop-width"
         )
-    sources = sources.of_images(usable >= targets.crop_width[0])
+    if usable.min() < targets.crop_width[0]:
+        logger.warning(
+            "%d frames are too small for the least --crop-width, and are left out",
+            np.count_nonzero(usable < targets.crop_width[0]),
+        )
+        sources = sources.of_images(usable >= targets.crop_width[0])
     if (posed := len(np.unique(sources.image_index[sources.has_pose]))) < len(counts):
         raise InputError(
             f"{len(counts)} splits need as many frames with poses, as they share none, but there "

@@ -7,6 +7,7 @@ import numpy as np
 
 from mmposemask.adg.candidates import Candidates, measure, nudge, propose
 from mmposemask.adg.goals import Goal, goals_for
+from mmposemask.adg.refine import refine
 from mmposemask.adg.selection import choose, draw_priorities
 from mmposemask.adg.targets import Targets
 from mmposemask.errors import InputError
@@ -37,11 +38,11 @@ def search(
     peopled = images - len(empty)
     proposals = max(_LEAST_PROPOSALS, _PROPOSALS_A_CROP * peopled)
     posed = np.array([np.count_nonzero(frame.has_pose) for frame in frames])
-    pool, chosen, goals = empty[np.arange(0)], np.arange(0), list[Goal]()
+    pool, chosen = empty[np.arange(0)], np.arange(0)
     for _ in range(_ROUNDS):
         parents = pool[rng.choice(chosen, proposals // 2 if len(chosen) else 0)]
         fresh = rng.multinomial(proposals - len(parents), posed / posed.sum())
-        parts = [pool]
+        parts, earlier = [pool], len(pool)
         for index in np.flatnonzero(posed):
             frame = frames[index]
             new = propose(frame, fresh[index], targets, rng, on_people=True)
@@ -57,25 +58,30 @@ def search(
         pool = pool[kept[kept < len(pool)]]
         if len(pool) < peopled:
             chosen = np.arange(len(pool))
+            if earlier and len(pool) + _ROUNDS * (len(pool) - earlier) < peopled / 2:
+                break  # the frames are full, and far short of the count
             continue
         chosen = choose(_deviations(pool, targets, images, peopled), peopled, rng)
-        goals = goals_for(pool, targets, images, peopled)
-        if all(goal.is_met(chosen, _MARGIN) for goal in goals):
+        if all(goal.is_met(chosen, _MARGIN) for goal in goals_for(pool, targets, images, peopled)):
             break
 
     if len(pool) < peopled:
         raise InputError(
-            f"a count of {images:,} is out of reach: {len(frames):,} frames give 0 to "
+            f"a count of {images:,} is out of reach: {len(frames):,} frames give about "
             f"{len(pool) + len(empty):,} distinct crops with an allowed number of people; lower "
             "--count, widen --crop-width or the range of people, or add frames"
         )
-    misses = [_miss(goal, chosen) for goal in goals if not goal.is_met(chosen)]
+    crops = refine(frames, Candidates.concatenate([pool[chosen], empty]), targets, rng)
+    final = np.arange(peopled)
+    pool = Candidates.concatenate([crops[final], pool[np.setdiff1d(np.arange(len(pool)), chosen)]])
+    goals = goals_for(pool, targets, images, peopled)
+    misses = [_miss(goal, final) for goal in goals if not goal.is_met(final)]
     if len(empty) < wanted_empty:
         misses.append(
             f"empty share {targets.empty_share:g} is out of reach "
             f"(0 to {len(empty) / images:.3f} is possible)"
         )
-    return Found(Candidates.concatenate([pool[chosen], empty]), tuple(misses))
+    return Found(crops, tuple(misses))
 
 
 def _find_empty(
@@ -111,6 +117,6 @@ def _deviations(pool: Candidates, targets: Targets, images: int, peopled: int) -
 def _miss(goal: Goal, chosen: np.ndarray) -> str:
     low, high = goal.reach(len(chosen))
     return (
-        f"{goal.name} {goal.wanted:.3g} is out of reach ({low:.3g} to {high:.3g} is possible on "
-        f"its own, and {goal.value(chosen):.3g} is the closest with all the targets)"
+        f"{goal.name} {goal.wanted:.3g} is out of reach (about {low:.3g} to {high:.3g} is possible "
+        f"on its own, and {goal.value(chosen):.3g} is the closest with all the targets)"
     )
