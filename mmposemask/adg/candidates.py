@@ -53,8 +53,8 @@ def propose(
     frame: Labels, count: int, targets: Targets, rng: np.random.Generator, *, on_people: bool
 ) -> np.ndarray:
     """(count, 4) windows of log-uniform width, each on a random person or else anywhere."""
-    limits = np.log([targets.crop_width[0], widest_crop(frame.images[0], targets)])
-    widths = np.exp(rng.uniform(*limits, count))
+    least, most = np.log([targets.crop_width[0], widest_crop(frame.images[0], targets)])
+    widths = np.exp(rng.uniform(least, most, count))
     if on_people:
         boxes = frame.boxes[rng.choice(np.flatnonzero(frame.has_pose), count)]
         shifts = rng.uniform(-0.5, 0.5, (count, 2)) * widths[:, None] / (1, targets.aspect)

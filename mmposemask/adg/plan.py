@@ -99,7 +99,7 @@ def _labels(
     for index in np.unique(crops.frame):
         source, windows = frames[index].images[0].file_name, crops.windows[crops.frame == index]
         boxes = to_xywh(windows)
-        widths = boxes[:, 2].clip(max=targets.output_width)
+        widths = boxes[:, 2].clip(0, targets.output_width)
         sizes = np.column_stack([widths, targets.height(widths)]).tolist()
         # `video` keeps the crops of a frame together if the dataset is ever split again.
         entries = [

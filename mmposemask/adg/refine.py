@@ -21,7 +21,7 @@ def refine(
 
     Where frames are crowded with crops, thinning out near-copies leaves too little to choose from.
     """
-    images, peopled, failures = len(crops), np.count_nonzero(crops.people), 0
+    images, peopled, failures = len(crops), int(np.count_nonzero(crops.people)), 0
     for _ in range(_MOVES):
         now = np.flatnonzero(crops.people)
         if failures == _PATIENCE or all(

@@ -43,7 +43,7 @@ def search(
         parents = pool[rng.choice(chosen, proposals // 2 if len(chosen) else 0)]
         fresh = rng.multinomial(proposals - len(parents), posed / posed.sum())
         parts, earlier = [pool], len(pool)
-        for index in np.flatnonzero(posed):
+        for index in np.flatnonzero(posed).tolist():
             frame = frames[index]
             new = propose(frame, fresh[index], targets, rng, on_people=True)
             near = nudge(frame, parents.windows[parents.frame == index], targets, rng)
