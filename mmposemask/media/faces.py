@@ -7,6 +7,7 @@ from mmposemask.poses import Poses
 from mmposemask.skeleton import Skeleton, joint_key
 
 SURE_SCORE = 0.3  # a joint below this score is neither drawn nor trusted to place a face
+_BEYOND_BOX = 0.2  # of its longer side; a box drawn round the joints alone ends at the eyes
 _FEATURES = frozenset({"nose", "eye", "mouth", "chin"})
 _HEAD = _FEATURES | {"ear", "head", "face", "forehead"}
 _CELLS = 4  # colours kept across a region, of which the face fills about half
@@ -50,6 +51,12 @@ def face_regions(poses: Poses) -> np.ndarray:
     # Ears are a head's width apart and eyes 0.4 of it; a body is at most about 8 heads long.
     radii = np.maximum.reduce([0.95 * head_span, 1.9 * feature_span, 0.11 * body_span])[:, None]
     around_joints = np.hstack([centres - radii, centres + radii])
+    # One stray joint would otherwise blur the whole neighbourhood.
+    margin = _BEYOND_BOX * body_span[:, None]
+    low, high = poses.boxes[:, :2] - margin, poses.boxes[:, 2:] + margin
+    inside = ((low <= centres) & (centres <= high)).all(axis=1, keepdims=True)
+    cut = around_joints.clip(np.tile(low, 2), np.tile(high, 2))
+    around_joints = np.where(inside, cut, around_joints)
     counts = head.sum(axis=1)
     return np.vstack([around_joints[counts > 0], _box_tops(poses.boxes[counts < 2])])
 

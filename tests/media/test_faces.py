@@ -47,3 +47,11 @@ def test_people_at_or_beyond_the_edge():
     np.testing.assert_array_equal(blur_faces(image, beyond), image)
     nowhere = replace(poses, keypoints=poses.keypoints * np.nan)
     assert np.ptp(blur_faces(image, nowhere)[4:19, 24:36]) < 40
+
+
+def test_a_stray_joint_does_not_blur_the_neighbourhood():
+    poses, image = person(1, [0, 1, 2, 3, 4]), np.tile(chequers(1), (1, 4, 1))
+    poses.keypoints[0, 1] = 70, 11
+    blurred = blur_faces(image, poses)
+    assert np.ptp(blurred[4:19, 24:36]) < 40
+    np.testing.assert_array_equal(blurred[:, 70:], image[:, 70:])

@@ -30,7 +30,8 @@ def write_report(outcome: Outcome, job: FitJob, folder: RunFolder, *, blur: bool
 
     page.heading("Data")
     train = outcome.splits["train"]
-    page.paragraph(" ".join(str(train.info.get(key, "")) for key in ("description", "split")))
+    for text in filter(None, map(train.info.get, ("description", "split"))):
+        page.paragraph(str(text))
     splits = {name: outcome.splits[name] for name in ("train", "val", "test")}
     page.table(
         ["Split", "Frames", "People with a pose"],
