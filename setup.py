@@ -43,6 +43,8 @@ setup(
     name="mmposemask",
     version=runpy.run_path(str(PACKAGE / "version.py"))["__version__"],
     description="Human pose in crowded, occluded, fixed-camera scenes: a plugin for OpenMMLab",
+    long_description=(ROOT / "README.md").read_text("utf-8"),
+    long_description_content_type="text/markdown",
     license_expression="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=["mmposemask*"]),

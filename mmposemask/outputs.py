@@ -38,7 +38,7 @@ def own_file(path: Path, *, overwrite: bool) -> Iterator[Path]:
 
     A hidden ledger beside it holds the hashes of what we wrote. Anything else is somebody's work.
     """
-    ledger = path.with_name(f".{path.name}.written")
+    ledger = ledger_of(path)
     ours = ledger.read_text().split() if ledger.exists() else []
     if not overwrite and path.exists() and _digest(path) not in ours:
         raise InputError(f"{path}: was edited, or is from elsewhere; move it or add --overwrite")
@@ -48,40 +48,55 @@ def own_file(path: Path, *, overwrite: bool) -> Iterator[Path]:
             print(_digest(scratch), file=file)
 
 
+def ledger_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.written")
+
+
 def claim_run(
     record: Path,
     settings: Mapping[str, Any],
     *,
     outputs: Iterable[str],
     overwrite: bool,
-    preparations: Iterable[str] = (),
+    inputs: Iterable[str | Path | None] = (),
     root: Path | None = None,
-) -> None:
-    """Make the folder of `record` hold this job's results alone, so that the job can resume.
+) -> bool:
+    """Make the folder of `record` hold this job's results alone. True if the job resumes.
 
     `outputs` are glob patterns for what the job writes there, or in `root`. If they exist and
-    `record` does not hold the same `settings`, they are another job's: refused, or deleted on
-    `overwrite`. So are `preparations`, unless they are all that a recorded job got as far as.
+    `record` holds other `settings`, they are refused, or deleted on `overwrite`. Nothing deletes
+    one of `inputs`, nor, without a record of ours, anything but files that are named in full.
     """
     wanted = json.loads(json.dumps(settings, default=str))
     try:
         earlier = dict(json.loads(record.read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):
         earlier = {}
-    results, prepared = (
-        [path for pattern in patterns for path in (root or record.parent).glob(pattern)]
-        for patterns in (outputs, preparations)
-    )
-    if not overwrite and earlier == wanted:
-        return
-    if not overwrite and (theirs := results or ([] if earlier else prepared)):
+    if earlier == wanted and not overwrite:
+        return True
+
+    folder, patterns = root or record.parent, list(outputs)
+    existing = [path for pattern in patterns for path in folder.glob(pattern)]
+    needed = [Path(each).resolve() for each in inputs if each]
+    for path in existing:
+        if any(each.is_relative_to(path.resolve()) for each in needed):
+            raise InputError(f"{path}: is an input, and would be replaced; choose a new --out")
+        if not earlier and (path.is_dir() or path.relative_to(folder).as_posix() not in patterns):
+            raise InputError(f"{path}: is in the way, and is not ours; choose a new --out")
+    if existing and not overwrite:
         changed = [key for key in wanted if earlier.get(key) != wanted[key]]
         origin = f"a run with other {', '.join(changed)}" if earlier else "elsewhere"
-        raise InputError(f"{theirs[0]}: is from {origin}; choose a new --out or add --overwrite")
-    record.unlink(missing_ok=True)  # first, so that a kill cannot leave half a run to resume
-    for path in (*results, *prepared):
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
+        raise InputError(f"{existing[0]}: is from {origin}; choose a new --out or add --overwrite")
+    if existing:  # so that a kill cannot leave half a run to resume
+        write_result(record, b'{"being replaced": true}', overwrite=True)
+        delete_outputs(folder, patterns)
     write_result(record, json.dumps(wanted, indent=2).encode(), overwrite=True)
+    return False
+
+
+def delete_outputs(folder: Path, patterns: Iterable[str]) -> None:
+    for path in [path for pattern in patterns for path in folder.glob(pattern)]:
+        shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
 
 
 def fingerprint(source: str | Path) -> str:

@@ -34,6 +34,7 @@ def run(args: argparse.Namespace) -> None:
     }
     for title, name in pictures.items():
         print(f"{title + ':':<25}{out / name}")
-    command = [sys.argv[0], "predict", out / "data/images", "--boxes", out / "splits/test.json"]
+    program = [sys.executable, "-m", "mmposemask"] if sys.argv[0].endswith(".py") else sys.argv[:1]
+    command = [*program, "predict", out / "data/images", "--boxes", out / "splits/test.json"]
     command += ["--pose", out / "model.pth", "--draw", "--out", out / "predicted"]
     print(f"\nNext, draw all the unseen rooms:\n  {shlex.join(map(str, command))}")

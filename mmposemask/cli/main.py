@@ -77,8 +77,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         require_stack(args.needs)
         return args.run(args) or 0
     except (InputError, OSError) as error:
-        print(f"mmposemask: {error}", file=sys.stderr)
+        # From a data loader's worker it arrives at the end of that worker's traceback.
+        message = str(error).strip().rpartition(f"{InputError.__name__}: ")[2]
+        print(f"mmposemask: {message}", file=sys.stderr)
         return USER_ERROR
     except KeyboardInterrupt:
-        print("mmposemask: interrupted; the same command resumes", file=sys.stderr)
+        print(
+            "mmposemask: interrupted; to resume, run it again without --overwrite", file=sys.stderr
+        )
         return INTERRUPTED

@@ -1,7 +1,7 @@
 """Make the heavy parts of a network fast for inference, and leave the rest exact."""
 
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import mmcv.cnn
 import torch
@@ -51,7 +51,7 @@ def _pack_linear_layers(module: nn.Module) -> None:
     for parent in list(module.modules()):
         for name, child in parent.named_children():
             if type(child) in _LINEAR:
-                setattr(parent, name, _PackedLinear(child))
+                setattr(parent, name, _PackedLinear(cast(nn.Linear, child)))
         if isinstance(parent, nn.Sequential):
             for index, (layer, following) in enumerate(pairwise(list(parent))):
                 if isinstance(layer, _PackedLinear) and type(following) is nn.GELU:
@@ -61,6 +61,7 @@ def _pack_linear_layers(module: nn.Module) -> None:
 
 def _unfuse_attention(module: nn.Module) -> None:
     """Over a crop's few tokens, two plain bfloat16 products beat the CPU's fused kernel."""
+    layer: Any
     for layer in module.modules():
         kernel = getattr(layer, "scaled_dot_product_attention", None)
         if type(layer) is MultiheadAttention and kernel is attention.scaled_dot_product_attention:

@@ -31,11 +31,17 @@ def add_worst_cases(
         "Labels on the left; on the right, the joints that the model is sure of. "
         "Wrong labels tend to show up here too."
     )
+    if blur:
+        page.paragraph(
+            "Labelled faces and all around each box are blurred. "
+            "A face with no label stays sharp where it lies within the box."
+        )
     for case in np.argsort(similarity)[:CASES]:
         row, entry = people[case], truth.images[truth.image_index[people[case]]]
         frame = read_image(images / entry.file_name)
         if blur:
             frame = blur_faces(frame, truth.poses(truth.image_index == truth.image_index[row]))
+            frame = _blur_around(frame, truth.boxes[row])
         poses = truth.poses(people[[case]]), predictions.poses(partners[[case]])
         picture = np.hstack([_tile(frame, pose, truth.boxes[row]) for pose in poses])
         page.image(picture, f"OKS {similarity[case]:.2f}: id {truth.ids[row]} in {entry.file_name}")
@@ -50,6 +56,15 @@ def _pairs(truth: Labels, predictions: Labels) -> np.ndarray:
         mine, matched = np.nonzero(same)
         pairs.append([posed[mine], theirs[matched]])
     return np.hstack(pairs)
+
+
+def _blur_around(frame: np.ndarray, box: np.ndarray) -> np.ndarray:
+    """Neighbours need not have labels, so nothing says where their faces are."""
+    left, top, right, bottom = box.clip(0).astype(int)
+    reach = max(right - left, bottom - top) // 3 + 1
+    blurred = cv2.blur(frame, (reach, reach))
+    blurred[top:bottom, left:right] = frame[top:bottom, left:right]
+    return blurred
 
 
 def _tile(frame: np.ndarray, pose: Poses, box: np.ndarray) -> np.ndarray:

@@ -61,7 +61,7 @@ def sample_frames(
     tags = [video.tag for video in opened]
     settings = {"videos": tags, "count": count, "ranking": ranking and ranking.settings}
     outputs = INDEX, f"{IMAGES}/*_*[0-9]ms.jpg", _CANDIDATES
-    claim_run(out / _RECORD, settings, outputs=outputs, overwrite=overwrite)
+    claim_run(out / _RECORD, settings, outputs=outputs, inputs=videos, overwrite=overwrite)
     if not (out / INDEX).exists():
         quotas = _quotas(opened, count * _RANKED_A_FRAME if ranking else count)
         chosen = [

@@ -40,7 +40,13 @@ def reconstruct(
         "template": fingerprint(job.template),
     }
     outputs = ("annotations.json", "preview.jpg", "images/restored_*.jpg")
-    claim_run(out / "reconstruct.json", settings, outputs=outputs, overwrite=overwrite)
+    claim_run(
+        out / "reconstruct.json",
+        settings,
+        outputs=outputs,
+        inputs=(job.labels, job.mae, job.template),
+        overwrite=overwrite,
+    )
 
     result = redrawer.labels
     files = [out / "images" / image.file_name for image in result.images]

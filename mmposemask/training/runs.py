@@ -1,9 +1,11 @@
 """Run a config file through MMEngine's `Runner`, with a progress bar for its console log."""
 
+import gc
 import io
 import json
 import subprocess
 import sys
+import uuid
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
@@ -13,6 +15,7 @@ from typing import Any
 import torch
 from mmengine.config import Config
 from mmengine.hooks import Hook
+from mmengine.logging import MMLogger
 from mmengine.runner import Runner
 from tqdm import tqdm
 
@@ -48,6 +51,7 @@ def quietly() -> Iterator[None]:
     """Keep MMEngine off the console. A `Runner` still logs to the file in its `work_dir`."""
     with redirect_stdout(io.StringIO()), warnings.catch_warnings():
         warnings.simplefilter("ignore")
+        MMLogger.get_instance(uuid.uuid4().hex)  # an earlier logger holds the real stdout
         yield
 
 
@@ -64,20 +68,35 @@ def train(config_file: Path, title: str, ranks: int = 1) -> Path:
         if ranks == 1:
             _train_here(config, title)
         else:
+            gc.collect()
+            torch.cuda.empty_cache()  # rank 0 needs the memory that this process has used
             launcher = ["torch.distributed.run", "--standalone", f"--nproc_per_node={ranks}"]
             command = [sys.executable, "-m", *launcher, "-m", __name__, str(config_file), title]
             if subprocess.run(command).returncode:
                 raise InputError(f"{config.work_dir}: training stopped; the cause is shown above")
-    return Path(config.work_dir, f"epoch_{config.train_cfg.max_epochs}.pth")
+    return Path(config.work_dir, f"epoch_{epochs_done(config.work_dir)}.pth")
 
 
 def _train_here(config: Config, title: str) -> None:
     if done := epochs_done(config.work_dir):
         config.resume, config.load_from = True, str(Path(config.work_dir, f"epoch_{done}.pth"))
     with quietly():
-        runner = Runner.from_cfg(config)
+        runner = _runner(config)
         runner.register_hook(_ProgressHook(title))
         runner.train()
+
+
+def validate(config_file: Path, checkpoint: Path) -> dict[str, float]:
+    config = Config.fromfile(config_file)
+    config.load_from = str(checkpoint)
+    with quietly():
+        return _runner(config).val()
+
+
+def _runner(config: Config) -> Runner:
+    # MMEngine keeps one visualiser for each name, which would go on logging to an earlier run.
+    config.visualizer.name = uuid.uuid4().hex
+    return Runner.from_cfg(config)
 
 
 def logged(work_dir: Path, name: str) -> list[tuple[int, float]]:

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import torch
 from torch import Tensor
 
+from mmposemask.compat.checkpoints import load_safely
 from mmposemask.errors import InputError
 from mmposemask.weights.checkpoint import Checkpoint
 from mmposemask.weights.config_text import parse_config_text
@@ -24,7 +24,7 @@ def read_checkpoint(source: str | Path) -> Checkpoint:
     if path.is_dir():
         return read_hub_folder(path, source)
     try:
-        contents = torch.load(path, map_location="cpu", weights_only=True)
+        contents = load_safely(path)
     except Exception as error:  # a damaged pickle can raise almost anything
         foreign = re.search(r"GLOBAL (\S+)", str(error))
         if isinstance(error, pickle.UnpicklingError) and foreign:

@@ -5,9 +5,12 @@ import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
+import numpy as np
 import pytest
 import torch
+from mmengine.logging import HistoryBuffer
 
+from mmposemask.compat import checkpoints
 from mmposemask.errors import InputError
 from mmposemask.weights import build_model, read_checkpoint
 from mmposemask.weights.config_text import parse_config_text
@@ -23,7 +26,27 @@ class MakesFolder:
         return os.mkdir, (self.path,)
 
 
-def test_a_checkpoint_cannot_run_code(tmp_path):
+@pytest.fixture(params=["this torch", "as before 2.6"])
+def any_torch(request, monkeypatch):
+    if request.param != "this torch":
+        monkeypatch.setattr(checkpoints, "_loads_weights_only", lambda torch: False)
+
+
+@pytest.mark.parametrize("as_zip", [True, False])
+def test_what_mmengine_saves_loads(tmp_path, any_torch, as_zip):
+    arrays = {"sigmas": np.float32([1, 2]), "colours": np.zeros(0, np.uint8)}
+    contents = {
+        "state_dict": WEIGHTS,
+        "meta": {"dataset_meta": arrays},
+        "log": HistoryBuffer([1], [1]),
+    }
+    torch.save(contents, tmp_path / "a.pth", _use_new_zipfile_serialization=as_zip)
+    checkpoint = read_checkpoint(tmp_path / "a.pth")
+    torch.testing.assert_close(checkpoint.tensors, WEIGHTS)
+    np.testing.assert_equal(checkpoint.dataset_meta, arrays)
+
+
+def test_a_checkpoint_cannot_run_code(tmp_path, any_torch):
     torch.save({"state_dict": WEIGHTS, "meta": MakesFolder(tmp_path / "ran")}, tmp_path / "a.pth")
     with pytest.raises(InputError, match=r"a\.pth.*mkdir"):
         read_checkpoint(tmp_path / "a.pth")

@@ -1,5 +1,6 @@
 """Run `predict` over everything that the user named."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from mmposemask.inference.predict.inputs import find_sources
 from mmposemask.inference.predict.lines import FORMAT
 from mmposemask.inference.predict.photos import predict_photos
 from mmposemask.inference.predict.run import Drawing, Run, Selection
-from mmposemask.outputs import fingerprint
+from mmposemask.outputs import fingerprint, ledger_of
 
 TABLES = ("csv", "parquet")
 
@@ -31,6 +32,8 @@ def predict(
 ) -> Run:
     """`models` are the arguments of `PosePipeline`. Unreadable inputs are logged and counted."""
     sources = find_sources(inputs, out)
+    misnamed = [source for source in sources if re.search("[\ud800-\udfff]", source.name)]
+    sources = [source for source in sources if source not in misnamed]
     photos = [source for source in sources if not source.is_video]
     videos = [] if boxes else [source for source in sources if source.is_video]
     if boxes and not photos:
@@ -43,6 +46,8 @@ def predict(
     if not boxes:
         _ = pipeline.detector  # a failure to load must not leave a run behind
     run = Run(pipeline, out, _record(models, pipeline, detects=not boxes), drawing, overwrite)
+    for source in misnamed:
+        run.skip(InputError(f"{str(source.path)!a}: its name is not valid text; rename it"))
     if photos:
         folder = inputs[0] if len(inputs) == 1 and inputs[0].is_dir() else None
         predict_photos(run, photos, boxes, folder)
@@ -51,12 +56,21 @@ def predict(
 
     for path in (out / f"poses.{kind}" for kind in TABLES):
         # A table from an earlier run would no longer agree with the poses.
-        if run.written and (path.suffix == f".{table}" or (overwrite and path.exists())):
-            from mmposemask.inference.predict.table import write_table
-
-            write_table(path, overwrite=overwrite)
-            run.written.append(f"{path}: the table")
+        if run.written and (
+            path.suffix == f".{table}" or (path.exists() and ledger_of(path).exists())
+        ):
+            _write_table(run, path)
     return run
+
+
+def _write_table(run: Run, path: Path) -> None:
+    from mmposemask.inference.predict.table import write_table
+
+    try:
+        write_table(path, overwrite=run.overwrite)
+        run.written.append(f"{path}: the table")
+    except InputError as error:
+        run.skip(error)
 
 
 def _record(models: Mapping[str, Any], pipeline: PosePipeline, *, detects: bool) -> dict[str, Any]:

@@ -52,7 +52,9 @@ def predict_photos(
         )
     pictures = [f"{d}/**/*{suffix}" for d in DRAWN_FOLDERS for suffix in IMAGE_SUFFIXES]
     outputs = [DATASET, JOURNAL, *pictures]
-    claim_run(run.out / IMAGES_RECORD, record, outputs=outputs, overwrite=run.overwrite)
+    claim_run(
+        run.out / IMAGES_RECORD, record, outputs=outputs, inputs=[boxes], overwrite=run.overwrite
+    )
 
     done = _done_before(run, tasks)
     pending = [task for task in tasks if task.name not in done]

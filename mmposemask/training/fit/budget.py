@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import torch
 
 ROUNDS = 10  # a stage is saved after each, whatever its length
+ROUND_STEPS = 8  # about the fewest that are worth a save
 _FRAME_CACHE_BYTES = 2e9  # over all the workers of one rank
 
 

@@ -20,7 +20,7 @@ from mmposemask.inference.pose_model import PoseModel
 from mmposemask.labels import Labels
 from mmposemask.outputs import write_result
 from mmposemask.skeleton import COCO
-from mmposemask.training.fit.budget import ROUNDS, Budget
+from mmposemask.training.fit.budget import ROUND_STEPS, ROUNDS, Budget
 from mmposemask.training.fit.job import FitJob, RunFolder
 from mmposemask.training.fit.start import DATASET_NAME, inference_steps
 from mmposemask.weights import Checkpoint
@@ -147,7 +147,7 @@ class StageConfigs:
         loader.batch_size *= self.budget.batch_factor
         config.optim_wrapper.optimizer.lr *= (self.budget.batch_factor * self.ranks) ** 0.5
         batch = loader.batch_size * self.ranks
-        rounds = min(ROUNDS, -(-samples // batch))
+        rounds = min(ROUNDS, -(-samples // (batch * ROUND_STEPS)))
         steps = -(-samples // (batch * rounds))
         loader.sampler = {"type": "mmposemask.RoundSampler", "samples": steps * batch}
         config.train_cfg.update(max_epochs=rounds, val_interval=-(-rounds // validations))

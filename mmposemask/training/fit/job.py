@@ -50,6 +50,10 @@ class FitJob:
             return self.runs("reconstruct") or self.pose == FROM_MAE
         return True
 
+    def inputs(self) -> list[str | Path | None]:
+        models = self.pose, self.pose_config, self.mae, self.detector, self.detector_config
+        return [self.labels, self.images, self.val, self.test, *self.unlabelled, *models]
+
     def record(self) -> dict[str, Any]:
         """What has to be the same for a run to resume."""
         labels = {name: getattr(self, name) for name in ("labels", "val", "test")}
@@ -71,8 +75,8 @@ class FitJob:
 class RunFolder:
     """The files of one run. Paths are absolute, so that its configs run from anywhere."""
 
-    PREPARATIONS = ("splits", "unlabelled", "configs", "template.json", "template.png", "start")
     OUTPUTS = (
+        *("splits", "unlabelled", "configs", "template.json", "template.png", "start"),
         *("pretrain", "reconstructions", "finetune", "detector", "predictions"),
         *("model.pth", "detector.pth", "scores.json", "report.html"),
     )

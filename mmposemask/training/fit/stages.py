@@ -5,9 +5,10 @@ import logging
 from pathlib import Path
 from typing import Any
 
+from mmposemask.errors import InputError
 from mmposemask.evaluation import Scores, score
 from mmposemask.labels import Labels
-from mmposemask.outputs import claim_run, write_result
+from mmposemask.outputs import claim_run, delete_outputs, write_result
 from mmposemask.training import runs
 from mmposemask.training.fit.estimate import in_words
 from mmposemask.training.fit.job import FitJob, RunFolder
@@ -34,24 +35,22 @@ def fit(
 ) -> Outcome:
     """Check, split, template, pre-train, reconstruct, fine-tune, test and report."""
     check_options(job, ranks)
-    claim_run(
-        folder.record,
-        job.record(),
-        outputs=folder.OUTPUTS,
-        preparations=folder.PREPARATIONS,
-        overwrite=overwrite,
+    settings = {**job.record(), "gpus": ranks}
+    resumes = claim_run(
+        folder.record, settings, outputs=folder.OUTPUTS, inputs=job.inputs(), overwrite=overwrite
     )
-    plan = make_plan(job, folder, ranks)
+    try:
+        plan = make_plan(job, folder, ranks)
+    except InputError:
+        if not resumes:  # leave nothing that would stand in the way of the mended command
+            delete_outputs(folder.root, [*folder.OUTPUTS, folder.record.name])
+        raise
     sizes = ", ".join(f"{plan.splits[n].has_pose.sum()} {n}" for n in ("train", "val", "test"))
     logger.warning("People: %s. About %s to go.", sizes, in_words(plan.seconds(ranks)))
 
     if "pretrain" in plan.configs:
         runs.train(plan.configs["pretrain"], "Pre-training the MAE", ranks)
-    if (
-        plan.reconstructions
-        and plan.mae
-        and not (folder.reconstructions / "annotations.json").exists()
-    ):
+    if plan.reconstructions and plan.mae:
         redraw = Reconstruction(
             folder.split("train"),
             job.images,
@@ -151,6 +150,11 @@ def _finetune_detector(plan: Plan, folder: RunFolder, ranks: int) -> Note:
     saved: dict[int, Path] = {
         int(p.stem.rpartition("_")[2]): p for p in last.parent.glob("best_*.pth")
     }
+    if (final := runs.epochs_done(last.parent)) not in curve:  # killed before it was validated
+        curve[final], saved[final] = (
+            runs.validate(plan.configs["detector"], last)["person/AP"],
+            last,
+        )
     best = max(saved, key=lambda number: curve.get(number, 0))
     copy_weights(saved[best], folder.detector)
     if best == 0:

@@ -9,6 +9,7 @@ from mmengine.config import Config, ConfigDict
 from mmpose.datasets.datasets.utils import parse_pose_metainfo
 from mmpose.models import HeatmapHead
 
+from mmposemask.compat.checkpoints import load_safely
 from mmposemask.errors import InputError
 from mmposemask.inference.crops import Cropping
 from mmposemask.inference.pose_model import PoseModel
@@ -59,7 +60,7 @@ def write_start(model: PoseModel, skeleton: Skeleton, path: Path, source: str) -
 
 def copy_weights(checkpoint: Path, path: Path) -> None:
     """Copy a checkpoint of ours without the optimiser's state, which is two thirds of it."""
-    contents = torch.load(checkpoint, map_location="cpu", weights_only=True)
+    contents = load_safely(checkpoint)
     write_weights({key: contents[key] for key in ("state_dict", "meta")}, path)
 
 

@@ -101,6 +101,16 @@ def test_unreadable_files_are_named_and_the_rest_is_finished(predict, photos, tm
     assert predict("in/cut.jpg", out="other") == predict("absent.jpg", out="other") == 2
 
 
+def test_a_name_that_is_not_text_is_skipped_and_a_table_keeps_up(predict, photos, tmp_path):
+    photos("in/a.jpg")
+    assert predict("in", "--table", "csv") == 0
+    for name in (b"in/b\xe9.jpg", b"in/c.jpg"):
+        shutil.copy(b"in/a.jpg", name)
+    assert predict("in") == 1
+    assert names() == ["a.jpg", "c.jpg"]
+    assert set(pyarrow.csv.read_csv("out/poses.csv")["source"].to_pylist()) == {"a.jpg", "c.jpg"}
+
+
 def test_inputs_of_the_same_name_stay_apart(predict, photos, video, tmp_path):
     photos("x/a.jpg", "y/a.jpg", "y/a.jpeg", "y/b.jpg")
     for name in ("x/v.mp4", "y/v.mp4", "y/v.mov", "y/w[1].mp4"):

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -94,22 +95,24 @@ def weights(path):
 def test_the_command_runs_every_stage_and_resumes_after_a_kill(job, tmp_path, monkeypatch, capsys):
     out = tmp_path / "my <run>"
     command = ["fit", job.labels, "--images", job.images, "--out", out, "--pose", job.pose]
-    command += ["--mae", job.mae, "--epochs", 2, "--mae-epochs", 1, "--skip", "sidecar"]
+    command += ["--mae", job.mae, "--epochs", 8, "--mae-epochs", 1, "--skip", "sidecar"]
     steps = []
 
     def count(hook, runner, **_):
         steps.append((hook.title, runner.epoch))
-        if steps.count(("Fine-tuning", 2)) == 1:
-            steps.append(steps[-1])
+        if steps[-1] == ("Fine-tuning", 1) != steps[-2]:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(runs._ProgressHook, "after_train_iter", count)
     assert main(list(map(str, command))) == 130
     (out / "finetune/last_checkpoint").write_text("")  # as a kill can leave it
     assert main(list(map(str, command))) == 0
-    assert steps.count(("Pre-training the MAE", 0)) == steps.count(("Fine-tuning", 1)) == 1
+    killed = steps.index(("Fine-tuning", 1))
+    assert {("Pre-training the MAE", 0), ("Fine-tuning", 0)} == set(steps[:killed])
+    assert set(steps[killed:]) == {("Fine-tuning", 1), ("Fine-tuning", 2)}
     printed = capsys.readouterr()
     assert "min to go" in printed.err
+    assert printed.out.startswith("Test split")
     assert "given boxes, before" in printed.out
 
     rooms = [
@@ -150,6 +153,19 @@ def test_a_model_that_got_worse_is_not_handed_back(job, folder, tmp_path):
     assert any(
         "sidecar" in name for name in weights(next(folder.root.glob("finetune/epoch_*.pth")))
     )
+
+
+def test_a_retrained_model_is_scored_anew(job, folder):
+    job = replace(job, skip=NO_MAE, epochs=1)
+    fit(job, folder)
+    (path,) = folder.root.glob("predictions/val_sample_round*.json")
+    first = read_labels(path).keypoints
+    config = Config.fromfile(folder.config("finetune"))
+    config.optim_wrapper.optimizer.lr = 0.5
+    config.dump(folder.config("finetune"))
+    shutil.rmtree(folder.work_dir("finetune"))
+    fit(job, folder)
+    assert not np.allclose(read_labels(path).keypoints, first)
 
 
 def test_joints_of_the_same_name_keep_their_weights(start, tmp_path):
@@ -201,7 +217,7 @@ def test_two_ranks_train_through_torch_distributed(job, folder, tmp_path, monkey
         pytest.skip("two ranks need two GPUs, or none")
     plan = make_plan(replace(job, skip=NO_MAE), folder, ranks=2)
     last = runs.train(plan.configs["finetune"], "Fine-tuning", ranks=2)
-    assert torch.load(last)["meta"]["iter"] == runs.epochs_done(last.parent) > 0
+    assert torch.load(last)["meta"]["iter"] == -(-2 * len(plan.splits["train"]) // (2 * 32))
     assert "GPU number: 2" in "".join(log.read_text() for log in last.parent.glob("*/*.log"))
 
 
