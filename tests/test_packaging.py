@@ -19,7 +19,7 @@ def installed(tmp_path_factory):
     source, site = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("site")
     for name in ("mmposemask", "configs", "tools", "requirements"):
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns(".mim", "*.pyc"))
-    for name in ("setup.py", "pyproject.toml", "MANIFEST.in", "LICENSE"):
+    for name in ("setup.py", "README.md", "pyproject.toml", "MANIFEST.in", "LICENSE"):
         shutil.copy(ROOT / name, source)
     offline = ["--no-deps", "--no-index", "--no-build-isolation"]
     subprocess.run([sys.executable, "-m", "pip", "wheel", *offline, "."], cwd=source, check=True)

@@ -61,6 +61,7 @@ def test_the_template_follows_a_padded_rotated_flipped_crop(corner_template, fli
     image[40:120, 60:110] = 255  # the top left quarter of the box
     results = {"img": image, "img_shape": (300, 400), "bbox": np.array([[60.0, 40, 160, 200]])}
     results |= {"keypoints": np.array([[[70.0, 50]]]), "flip_indices": [0]}
+    results["keypoints_visible"] = np.ones((1, 1))
     results = RandomFlip(flip)(GetBBoxCenterScale()(results))
     results["bbox_rotation"] = np.array([rotation])
     results = TopdownAffine((192, 256), use_udp=udp)(results)

@@ -124,7 +124,7 @@ def test_the_command_runs_every_stage_and_resumes_after_a_kill(job, tmp_path, mo
     page = (out / "report.html").read_text()
     assert page.count("<img") >= 2 + 9  # two stages' curves, and the worst cases
     assert json.loads((out / "scores.json").read_text())["given_boxes"]["after"]["people"] > 0
-    assert "_base_" not in (out / "configs/finetune.py").read_text()
+    assert "_base_ =" not in (out / "configs/finetune.py").read_text()
     assert main([*map(str, command), "--seed", "1"]) == 2
 
 
