@@ -61,8 +61,10 @@ class KeypointTemplate:
             weights = np.array(stored["weights"], dtype=float)
         except (ValueError, TypeError, KeyError, RecursionError) as error:
             raise InputError(f"{path}: not a template ({error}); {remedy}") from error
-        if str(stored.get("format", FORMAT)) != str(FORMAT):
-            raise InputError(f"{path}: template format {stored['format']}; upgrade mmposemask")
+        if stored.get("format", FORMAT) not in (FORMAT, str(FORMAT)):
+            raise InputError(
+                f"{path}: has `format` {stored['format']}; this release reads {FORMAT}"
+            )
         if (
             weights.ndim != 2
             or not weights.size
