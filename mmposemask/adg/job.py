@@ -74,7 +74,13 @@ def generate(
     }
     written = [f"annotations/{name}.json" for name in SPLITS]
     written += [f"images/{name}_{'[0-9]' * 7}.jpg" for name in SPLITS]
-    claim_run(out / "generate.json", settings, outputs=[*written, REPORT], overwrite=overwrite)
+    claim_run(
+        out / "generate.json",
+        settings,
+        outputs=[*written, REPORT],
+        inputs=[sources.labels, sources.boxes],
+        overwrite=overwrite,
+    )
     crops = [image for part in plan.splits.values() for image in part.images]
     render_crops(crops, sources.images, out / "images", workers)
     return _write_and_verify(plan, targets, out, blur=blur)
@@ -85,9 +91,6 @@ def _check_places(sources: Sources, out: Path) -> None:
         raise InputError(f"{sources.images}: is not a folder; give the folder of the frames")
     if sources.images.resolve().is_relative_to((out / "images").resolve()):
         raise InputError(f"{sources.images}: is where the crops would go; choose another --out")
-    ours = [(out / "annotations" / f"{name}.json").resolve() for name in SPLITS]
-    if (given := sources.labels or sources.boxes) and given.resolve() in ours:
-        raise InputError(f"{given}: would be replaced by the crops' labels; choose another --out")
 
 
 def _poses(sources: Sources, out: Path) -> Labels:
