@@ -17,8 +17,8 @@ from typing import Any
 import cv2
 from huge_frames import crowd, write_frame
 
+from mmposemask.adg import render
 from mmposemask.adg.plan import plan_crops
-from mmposemask.adg.render import render_crops
 from mmposemask.adg.targets import PRESETS, Targets
 from mmposemask.labels import ImageEntry
 
@@ -45,6 +45,16 @@ def plain_loop(crops: Sequence[ImageEntry], frames: Path, out: Path) -> dict[str
     return seconds
 
 
+def timing(function: Callable, seconds: list[float]) -> Callable:
+    def call(*args: Any) -> Any:
+        start = time.perf_counter()
+        result = function(*args)
+        seconds.append(time.perf_counter() - start)
+        return result
+
+    return call
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--frames", type=int, default=4)
@@ -67,12 +77,19 @@ def main() -> None:
         start = time.perf_counter()
         steps = plain_loop(crops, frames, Path(scratch, "plain"))
         plain, start, busy = time.perf_counter() - start, time.perf_counter(), time.process_time()
-        render_crops(crops, frames, Path(scratch, "ours"))
+        decoding: list[float] = []
+        render.read_image = timing(render.read_image, decoding)
+        render.render_crops(crops, frames, Path(scratch, "ours"))
         ours, busy = time.perf_counter() - start, time.process_time() - busy
 
     shares = ", ".join(f"{step} {seconds / plain:.0%}" for step, seconds in steps.items())
     print(f"Plain loop: {plain:.1f} s for {len(crops)} crops ({shares})")
     print(f"Ours: {ours:.1f} s, with {busy / ours:.1f} of {os.cpu_count()} cores busy")
+    theirs = steps["decode"] / args.frames
+    print(
+        f"Decoding a frame: {theirs:.1f} s in OpenCV, {sum(decoding) / len(decoding):.1f} s in ours"
+    )
+    print(f"Decoding takes {sum(decoding) / ours / os.cpu_count():.0%} of our core time")
     print(f"Speed: {plain / ours:.2f}x")
 
 
