@@ -209,6 +209,19 @@ def test_a_video_has_a_line_for_each_chosen_frame(predict, video, tmp_path):
     assert times == pytest.approx([0, 0.2, 0.4, 0.6])
 
 
+def test_damage_is_reported_and_the_rest_is_processed(predict, video, tmp_path, capsys):
+    video("lesson.mp4", 600)
+    data = bytearray((tmp_path / "lesson.mp4").read_bytes())
+    tenth = len(data) // 10
+    data[5 * tenth : 6 * tenth] = bytes(tenth)
+    (tmp_path / "lesson.mp4").write_bytes(data)
+    assert predict("lesson.mp4", "--fps", 0.2, "--draw") == 1
+    assert "lesson.mp4: damaged from" in capsys.readouterr().err
+    times = [line["time"] for line in lines(tmp_path / "out/lesson.poses.jsonl")]
+    assert (times[0], times[-1]) == (0, 55)
+    assert len(list(VideoReader(tmp_path / "out/drawn/lesson.mp4"))) == len(times) < 12
+
+
 def test_a_video_resumes_after_ctrl_c_and_after_a_torn_line(predict, video, detector, tmp_path):
     video("lesson.mp4")
     assert predict("lesson.mp4", out="whole") == 0
