@@ -69,7 +69,7 @@ def crop_labels(frame: Labels, windows: np.ndarray, images: Sequence[ImageEntry]
 def _touching(windows: np.ndarray, boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     left, top, right, bottom = np.ascontiguousarray(boxes.T)
     step = max(1, _PAIRS_AT_ONCE // max(1, len(boxes)))
-    found = [np.zeros(0, int)]
+    found: list[np.ndarray] = [np.zeros(0, int)]
     for first in range(0, len(windows), step):
         x1, y1, x2, y2 = windows[first : first + step].T[..., None]
         touch = (left < x2) & (right > x1) & (top < y2) & (bottom > y1)

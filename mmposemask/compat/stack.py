@@ -24,7 +24,7 @@ REQUIREMENTS = {
     "mmpretrain": ["mmpretrain==1.2.0"],
     "mmpose": [_MMPOSE, "chumpy==0.66"] if _MMPOSE_RESOLVES else ["json-tricks", "munkres"],
     "mim": ["openmim", _SETUPTOOLS],
-    "transformers": ["transformers"],
+    "transformers": ["transformers", "timm"],
     "trackers": ["trackers>=2.6"],
 }
 OPTIONAL = ("mim", "transformers", "trackers")

@@ -43,5 +43,5 @@ def _without_light(image: np.ndarray) -> np.ndarray:
 def _cell_weights(shapes: np.ndarray) -> np.ndarray:
     """Low where something changes in every frame, as a burnt-in clock or a fan does."""
     changes = (np.abs(np.diff(shapes, axis=0)) > _CHANGED).astype(np.uint8)
-    nearby = np.mean([cv2.dilate(each, np.ones((5, 5))) for each in changes], axis=0)
+    nearby = np.stack([cv2.dilate(each, np.ones((5, 5))) for each in changes]).mean(axis=0)
     return np.maximum(1 - nearby, _RESTLESS_WEIGHT).astype(np.float32)

@@ -46,7 +46,7 @@ def match_people(pool: Labels, labeller: np.ndarray, labellers: int) -> np.ndarr
     `labeller` (N,) says whose each row is. Each labeller in turn is assigned optimally to the
     people found so far.
     """
-    found = [np.zeros((0, labellers), int)]
+    found: list[np.ndarray] = [np.zeros((0, labellers), int)]
     for rows in pool.rows_by_image():
         # The last row, of zeros, is the one that -1 selects.
         likeness = np.vstack([_likeness(pool[rows]), np.zeros(len(rows))])
