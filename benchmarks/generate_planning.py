@@ -7,9 +7,9 @@ from pathlib import Path
 
 from huge_frames import crowd, standing
 
-from mmposemask.adg.distribution import Distribution
 from mmposemask.adg.plan import plan_crops
 from mmposemask.adg.targets import PRESETS, Targets
+from mmposemask.evaluation.distribution import Distribution
 from mmposemask.labels import read_labels
 
 

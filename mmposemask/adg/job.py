@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from mmposemask.adg.distribution import Distribution
 from mmposemask.adg.label import label_frames, list_frames, read_sources
 from mmposemask.adg.plan import Plan, plan_crops
 from mmposemask.adg.render import render_crops
@@ -14,6 +13,7 @@ from mmposemask.adg.report import build_report
 from mmposemask.adg.targets import SPLITS, Targets
 from mmposemask.adg.verify import Row, check_images, results_table
 from mmposemask.errors import InputError
+from mmposemask.evaluation.distribution import Distribution
 from mmposemask.labels import Labels, read_labels, select_joints, write_labels
 from mmposemask.labels.frames import labels_fingerprint
 from mmposemask.labels.schema import naming

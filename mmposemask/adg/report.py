@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from mmposemask.adg.distribution import Distribution
 from mmposemask.adg.verify import Row, shared_frames
+from mmposemask.evaluation.distribution import Distribution
 from mmposemask.labels import Labels
 from mmposemask.reports.dataset import add_samples
 from mmposemask.reports.page import Page

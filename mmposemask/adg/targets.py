@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from mmposemask.adg.distribution import Distribution
 from mmposemask.errors import InputError
+from mmposemask.evaluation.distribution import Distribution
 from mmposemask.labels import read_labels
 
 SPLITS = ("train", "val", "test")

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from mmposemask.adg.distribution import Distribution
 from mmposemask.adg.goals import (
     EMPTY_TOLERANCE,
     IOU_TOLERANCE,
@@ -17,6 +16,7 @@ from mmposemask.adg.goals import (
 from mmposemask.adg.targets import Targets
 from mmposemask.errors import InputError
 from mmposemask.evaluation.crowding import highest_overlaps
+from mmposemask.evaluation.distribution import Distribution
 from mmposemask.labels import Labels
 from mmposemask.media import image_size
 

@@ -9,7 +9,7 @@ from mmpose.structures.bbox import get_warp_matrix
 
 from mmposemask.errors import InputError
 from mmposemask.masking.patches import patch_weights
-from mmposemask.masking.sampler import MAE_RATIO, sample_mask
+from mmposemask.masking.sampler import MAE_RATIO, sample_generator, sample_mask
 from mmposemask.masking.template import KeypointTemplate
 from mmposemask.registry import TRANSFORMS
 
@@ -64,12 +64,10 @@ class PoseMask(BaseTransform):
         return results
 
     def _generator(self, results: dict) -> torch.Generator:
-        seed: int | np.integer
-        if self.seed is None:
-            seed = np.random.randint(2**31)  # noqa: NPY002 - the state that MMEngine seeds
-        else:
-            seed = np.random.default_rng([self.seed, results["sample_idx"]]).integers(2**31)
-        return torch.Generator().manual_seed(int(seed))
+        if self.seed is not None:
+            return sample_generator(self.seed, results["sample_idx"])
+        seed = np.random.randint(2**31)  # noqa: NPY002 - the state that MMEngine seeds
+        return torch.Generator().manual_seed(seed)
 
 
 def _image_to_box(results: dict) -> np.ndarray:

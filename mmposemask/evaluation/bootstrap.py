@@ -7,12 +7,12 @@ import numpy as np
 
 from mmposemask.errors import InputError
 from mmposemask.evaluation.matching import RankedPoses
+from mmposemask.evaluation.scores import MEASURES
 from mmposemask.evaluation.scoring import match_poses
 from mmposemask.labels.table import Labels
 
 RESAMPLES = 2000
 _RECALL_LEVELS = np.linspace(0, 1, 101)
-_MEASURES = ("AP", "AP50", "AP75", "AR", "F1")
 _CELLS_AT_ONCE = 2_000_000
 
 
@@ -76,7 +76,7 @@ def compare(
     change = after - before
     columns = before[0], after[0], change[0], *np.quantile(change[1:], [0.025, 0.975], axis=0)
     rows = np.transpose(columns).tolist()
-    measures = {name: Difference(*row) for name, row in zip(_MEASURES, rows, strict=True)}
+    measures = {name: Difference(*row) for name, row in zip(MEASURES, rows, strict=True)}
     return Comparison(measures, images, len(weights) - 1, bool(truth.info.get("model_labelled")))
 
 

@@ -1,5 +1,7 @@
 """How well each joint is placed."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from mmposemask.evaluation.scores import JointAccuracy
@@ -8,11 +10,16 @@ from mmposemask.labels.table import UNLABELLED, Labels
 CORRECT_SIMILARITY = 0.5
 
 
+def joint_similarity(squared: np.ndarray, areas: np.ndarray, sigmas: Sequence[float]) -> np.ndarray:
+    """COCO's keypoint similarity of squared distances (..., K) in people of `areas` (...)."""
+    return np.exp(-squared / (2 * areas[..., None] * (2 * np.array(sigmas)) ** 2))
+
+
 def joint_similarities(truth: Labels, keypoints: np.ndarray) -> np.ndarray:
     """(N, K) the terms that OKS averages, for a pose of each person; 0 for an unlabelled joint."""
     squared = ((keypoints - truth.keypoints) ** 2).sum(axis=2)
-    spreads = 2 * truth.areas[:, None] * (2 * np.array(truth.skeleton.sigmas)) ** 2
-    return np.exp(-squared / spreads) * (truth.visibility > UNLABELLED)
+    similarities = joint_similarity(squared, truth.areas, truth.skeleton.sigmas)
+    return similarities * (truth.visibility > UNLABELLED)
 
 
 def joint_accuracies(

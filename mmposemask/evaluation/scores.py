@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-_MEASURES = ("AP", "AP50", "AP75", "AR", "F1")
+MEASURES = ("AP", "AP50", "AP75", "AR", "F1")
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Accuracy:
         return 2 * self.ap * self.ar / (self.ap + self.ar) if self.ar else 0.0
 
     def measures(self) -> dict[str, float | None]:
-        return dict(zip(_MEASURES, (self.ap, self.ap50, self.ap75, self.ar, self.f1), strict=True))
+        return dict(zip(MEASURES, (self.ap, self.ap50, self.ap75, self.ar, self.f1), strict=True))
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Scores:
             for by, parts in self.breakdowns.items()
             for part, accuracy in parts.items()
         }
-        lines = [_line("", ["people", *_MEASURES])]
+        lines = [_line("", ["people", *MEASURES])]
         for name, accuracy in rows.items():
             lines.append(_line(name, [accuracy.people, *accuracy.measures().values()]))
         lines += ["", _line("", ["people", "correct", "similar"])]

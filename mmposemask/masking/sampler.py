@@ -1,11 +1,17 @@
 """Equation 2: draw the patches to mask."""
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from mmposemask.errors import InputError
 
 MAE_RATIO = 0.75
+
+
+def sample_generator(seed: int, sample: int) -> torch.Generator:
+    """One sample's own generator, so that its mask does not depend on the order of work."""
+    return torch.Generator().manual_seed(int(np.random.default_rng([seed, sample]).integers(2**31)))
 
 
 def sample_mask(weights: Tensor, ratio: float, generator: torch.Generator | None = None) -> Tensor:

@@ -7,10 +7,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from mmposemask.errors import InputError
-from mmposemask.evaluation.crowding import highest_overlaps
+from mmposemask.evaluation.distribution import Distribution
 from mmposemask.labels import OCCLUDED, UNLABELLED, VISIBLE, Labels, read_labels
-from mmposemask.labels.frames import frame_sizes, image_paths, read_labelled_image
-from mmposemask.labels.table import box_areas
+from mmposemask.labels.frames import image_paths, read_labelled_image
 from mmposemask.masking.template import KeypointTemplate
 from mmposemask.media import draw_poses
 from mmposemask.reports.page import Page
@@ -38,10 +37,8 @@ def write_stats(
 def add_statistics(page: Page, labels: Labels, name: str) -> None:
     """Figures and plots of labels that have poses. `name` is the labels' own."""
     people = labels[~labels.is_crowd]
-    by_image = people.rows_by_image()
-    counts = np.array([len(rows) for rows in by_image])
-    scales = np.sqrt(box_areas(people.boxes) / frame_sizes(people).prod(axis=1))
-    overlaps = np.concatenate([highest_overlaps(people.boxes[rows]) for rows in by_image])
+    measured = Distribution.of(labels)
+    counts, scales, overlaps = measured.people, measured.scales, measured.overlaps
     flags = people.visibility[people.has_pose]
     if labels.info.get("model_labelled"):
         model = labels.info.get("model", "a model")

@@ -18,7 +18,7 @@ from mmposemask.labels.frames import (
     read_labelled_image,
 )
 from mmposemask.masking.patches import patch_weights
-from mmposemask.masking.sampler import MAE_RATIO, sample_mask
+from mmposemask.masking.sampler import MAE_RATIO, sample_generator, sample_mask
 from mmposemask.masking.template import KeypointTemplate
 from mmposemask.models import PoseMaskMAE
 
@@ -83,8 +83,8 @@ class Redrawer:
         return resize(frame[window_of(self.regions[row])], (target.width, target.height))
 
     def _mask(self, row: int) -> torch.Tensor:
-        seed = np.random.default_rng([self.job.seed, self.people.ids[row]]).integers(2**31)
-        return sample_mask(self.weights, self.job.ratio, torch.Generator().manual_seed(int(seed)))
+        generator = sample_generator(self.job.seed, self.people.ids[row])
+        return sample_mask(self.weights, self.job.ratio, generator)
 
 
 def _labels_in_regions(people: Labels, regions: np.ndarray, mae: str) -> Labels:

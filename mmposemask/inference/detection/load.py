@@ -27,17 +27,15 @@ def load_detector(
     Without `min_score`, the threshold suits the kind of detector.
     """
     # Through mmpretrain, these import every OpenMMLab package and transformers.
-    from mmposemask.models.hardware import has_fast_bf16
+    from mmposemask.models.hardware import choose_dtype
     from mmposemask.weights.fetch import HUB_PREFIX
 
-    if precision not in ("auto", "fp32", "bf16"):
-        raise InputError(f"no precision {precision!r}; give auto, fp32 or bf16")
+    bf16 = choose_dtype(precision, device) == torch.bfloat16
     if min_score is not None and not 0 < min_score <= 1:
         raise InputError(f"the lowest box score is {min_score}; give one above 0 and up to 1")
     if detector is None and config is not None:
         raise InputError(f"{config}: a config needs its weights; give them with --detector FILE")
     source = str(detector or DEFAULT_DETECTOR)
-    bf16 = has_fast_bf16(device) if precision == "auto" else precision == "bf16"
 
     network: Network
     if source.startswith(HUB_PREFIX):

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from mmposemask.labels.merge.matching import joint_similarity, match_people, shared_images
+from mmposemask.evaluation.joint_accuracy import joint_similarity
+from mmposemask.labels.merge.matching import match_people, shared_images
 from mmposemask.labels.table import OCCLUDED, UNLABELLED, VISIBLE, Labels
 
 _AGREEMENT = 0.5  # the keypoint similarity below which two labels of a joint are apart

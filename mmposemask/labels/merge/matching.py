@@ -1,6 +1,6 @@
 """Tell which images and people of several label files are the same."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +8,7 @@ from hotcoco.primitives import bbox_iou
 from scipy.optimize import linear_sum_assignment
 
 from mmposemask.errors import InputError
+from mmposemask.evaluation.joint_accuracy import joint_similarity
 from mmposemask.labels.image_names import match_images
 from mmposemask.labels.schema import naming
 from mmposemask.labels.table import UNLABELLED, ImageEntry, Labels, to_xywh
@@ -63,11 +64,6 @@ def match_people(pool: Labels, labeller: np.ndarray, labellers: int) -> np.ndarr
             people = np.vstack([people, others])
         found.append(np.where(people >= 0, rows[people], -1))
     return np.vstack(found)
-
-
-def joint_similarity(squared: np.ndarray, areas: np.ndarray, sigmas: Sequence[float]) -> np.ndarray:
-    """COCO's keypoint similarity of squared distances (..., K) in people of `areas` (...)."""
-    return np.exp(-squared / (2 * areas[..., None] * (2 * np.array(sigmas)) ** 2))
 
 
 def _likeness(people: Labels) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The paper's three axes, measured on labels: crowdedness, occlusion and distance."""
+"""ADG-Pose's three axes, measured on labels: crowdedness, occlusion and distance."""
 
 from dataclasses import dataclass
 
