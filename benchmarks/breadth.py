@@ -49,7 +49,7 @@ GROWING = {
         "57,000 people",
         "data merge {data}/labels.json {data}/second.json --out {out}/merged.json",
     ),
-    "data split": ("20 frames", f"data split {TRAIN} --test 0 --out {{out}}"),
+    "data split": ("20 frames", f"data split {TRAIN} --splits 9 1 0 --out {{out}}"),
     "data stats": ("20 frames", f"data stats {TRAIN} --out {{out}}/stats.html"),
     "data frames": ("80 frames", "data frames {data}/video.mp4 --count {size} --out {out}"),
     "data clips": ("120 clips", "data clips {data}/clips --out {out}/clips.pkl"),

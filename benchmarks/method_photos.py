@@ -85,7 +85,7 @@ def main() -> None:
         config = arm(start, mask and reconstructions(mask, data, people, out), **options)
         entries.append(start if name == "start" else write_arm(config, name, out))
     budget = "--epochs", args.samples / people, "--seeds", args.seeds
-    run("compare", *entries, "--data", data, "--test", *tests, *budget, "--out", out / "runs")
+    run("compare", *entries, "--data", data, "--test-data", *tests, *budget, "--out", out / "runs")
 
 
 if __name__ == "__main__":

@@ -13,15 +13,33 @@ from mmposemask.errors import InputError
 
 
 @contextmanager
-def whole_file(path: Path) -> Iterator[Path]:
-    """Yield a scratch path with the same suffix, which becomes `path` if the block succeeds."""
+def whole_file(path: Path, *, shared: bool = False) -> Iterator[Path]:
+    """Yield a scratch path with the same suffix, which becomes `path` if the block succeeds.
+
+    The next run reuses the scratch file that a kill leaves behind, unless `path` is `shared` by
+    several writers, who each need their own.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex}.partial{path.suffix}")
+    tag = uuid.uuid4().hex if shared else text_digest(path.name)
+    scratch = path.with_name(f".{tag}.partial{path.suffix}")
     try:
-        yield scratch
-        scratch.replace(path)
+        with naming(path, in_place_of=scratch):
+            yield scratch
+            scratch.replace(path)
     finally:
-        scratch.unlink(missing_ok=True)
+        if scratch.exists():
+            scratch.unlink()
+
+
+@contextmanager
+def naming(path: Path, in_place_of: Path | None = None) -> Iterator[None]:
+    """Put `path` in the errors that name no file, as that of a full disk does not."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and str(error.filename) in ("None", str(in_place_of)):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
 
 
 def write_result(path: Path, content: bytes, *, overwrite: bool) -> None:
@@ -103,6 +121,11 @@ def fingerprint(source: str | Path) -> str:
     """What tells one input from another: a file's name and hash, or any other name as it is."""
     path = Path(source)
     return f"{path.name} sha256:{_digest(path)}" if path.is_file() else str(source)
+
+
+def text_digest(text: str) -> str:
+    """A short hash that can stand in a file name."""
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()[:16]
 
 
 def _digest(path: Path) -> str:

@@ -44,7 +44,7 @@ def gather_clips(
     trained = {clip.label for clip in clips if clip.split == "train"}
     if untrained := [name for label, name in enumerate(classes) if label not in trained]:
         raise InputError(
-            f"{folder}: no training actor does {untrained[0]}; name other --test actors, or check "
+            f"{folder}: no training actor does {untrained[0]}; name other --test-actors, or check "
             "that --actor finds the person in a clip's name"
         )
     return clips, classes, splits

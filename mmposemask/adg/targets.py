@@ -11,8 +11,8 @@ import numpy as np
 from mmposemask.errors import InputError
 from mmposemask.evaluation.distribution import Distribution
 from mmposemask.labels import read_labels
+from mmposemask.labels.split import DEFAULT_SPLITS, SPLITS, shares_of
 
-SPLITS = ("train", "val", "test")
 MAX_COUNT = 1_000_000
 CROP_WIDTHS = (480, 3840)
 _MAX_WIDTH = 65_500  # JPEG's limit
@@ -35,7 +35,7 @@ class Targets:
     """A target of None is left to the sources, and is then matched between the splits."""
 
     count: int = 1000
-    splits: tuple[float, ...] = (0.8, 0.1, 0.1)  # weights of `SPLITS`
+    splits: tuple[float, ...] = DEFAULT_SPLITS  # weights of `SPLITS`
     crop_width: tuple[int, int] = CROP_WIDTHS  # least and most, in the pixels of the source
     output_width: int | None = None  # wider crops are shrunk to it; none is enlarged
     aspect: float = 4 / 3
@@ -47,18 +47,16 @@ class Targets:
     empty_share: float = 0.0
 
     def __post_init__(self) -> None:
+        shares_of(self.splits)
         least, most = self.crop_width
         sides = least / self.aspect, (self.output_width or least) / self.aspect
         rules = {
             f"--count must be from 1 to {MAX_COUNT:,}": 1 <= self.count <= MAX_COUNT,
-            "--splits needs shares of 0 or more, and one above 0": min(self.splits) >= 0
-            and 0 < sum(self.splits) < math.inf,
             f"--crop-width needs the least first, and at most {_MAX_WIDTH:,}": least
             <= most
             <= _MAX_WIDTH,
             "--aspect leaves an image no height": min(sides) >= 1,
             "--min-people is above --max-people": self.min_people <= (self.max_people or math.inf),
-            "--mean-iou must be from 0 to 1": 0 <= (self.mean_iou or 0) <= 1,
             "--empty-share must be from 0 to below 1": 0 <= self.empty_share < 1,
             "--scales must rise, from above 0 to below 1": all(np.diff([0, *self.scales, 1]) > 0),
         }

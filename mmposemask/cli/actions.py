@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from mmposemask.cli.options import add_device, add_overwrite
+from mmposemask.cli.options import add_device, add_out_folder, add_overwrite
 
 NEEDS = ("cv2",)  # --model asks for the rest
 
@@ -13,7 +13,7 @@ _WELL_SEEN = 0.8  # coverage
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("poses", type=Path, metavar="POSES", help="a NAME.poses.jsonl from `predict`")
-    add("--out", type=Path, required=True, metavar="DIR", help="the folder to write")
+    add_out_folder(parser)
     add("--seats", type=Path, metavar="FILE", help="seats, zones and thresholds (default: found)")
     add("--by-track", action="store_true", help="report by track, for people who do not sit")
     add("--coded", type=Path, metavar="FILE", help="your own intervals, to report the agreement")

@@ -3,7 +3,14 @@
 import argparse
 from pathlib import Path
 
-from mmposemask.cli.options import above_zero, add_gpus, at_least
+from mmposemask.cli.options import (
+    above_zero,
+    add_config_of,
+    add_gpus,
+    add_out_folder,
+    add_overwrite,
+    at_least,
+)
 from mmposemask.errors import InputError
 
 
@@ -17,17 +24,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "mmpose model's name to test as it is; the first is what the others are compared with",
     )
     add("--data", type=Path, required=True, metavar="DIR", help="with images/ and annotations/")
-    add("--out", type=Path, required=True, metavar="DIR", help="the folder to write")
+    add_out_folder(parser)
     add(
-        "--test",
+        "--test-data",
         type=Path,
         nargs="+",
         default=[],
         metavar="DIR",
         help="folders like --data to score on, each with test.json or val.json (default: --data)",
     )
-    add("--pose-config", metavar="FILE", help="for checkpoints with no config inside")
-    add("--overwrite", action="store_true", help="train again the runs whose settings changed")
+    add_config_of("pose", parser)
+    add_overwrite(parser)
 
     training = parser.add_argument_group("training", "The same for every config.")
     add = training.add_argument
@@ -50,7 +57,7 @@ def run(args: argparse.Namespace) -> None:
     job = CompareJob(
         tuple(args.entries),
         args.data,
-        tuple(args.test),
+        tuple(args.test_data),
         args.seeds,
         args.epochs,
         args.batch_size,

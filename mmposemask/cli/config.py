@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from mmposemask.cli.options import add_overwrite
 from mmposemask.compat import require_stack
 from mmposemask.config_files import CONFIG_ROOT, find_config, list_configs, self_contained
 from mmposemask.errors import InputError
@@ -14,7 +15,7 @@ NEEDS = ()  # for the list; a copy needs the packages that the config inherits f
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", nargs="?", metavar="NAME", help="a config from the list")
     parser.add_argument("--out", type=Path, metavar="FILE", help="default: print the copy")
-    parser.add_argument("--overwrite", action="store_true", help="replace a different FILE")
+    add_overwrite(parser)
 
 
 def run(args: argparse.Namespace) -> None:

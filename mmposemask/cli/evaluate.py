@@ -4,6 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
+from mmposemask.cli.options import add_images, add_partly_labelled, at_least
+
 NEEDS = ()
 
 
@@ -25,18 +27,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object, not a table")
     parser.add_argument(
         "--max-people",
-        type=int,
+        type=at_least(1),
         metavar="N",
         help="score only the best N poses of each image; 20 gives stock COCO's figures",
     )
-    parser.add_argument(
-        "--partly-labelled",
-        action="store_true",
-        help="only some people of each frame are labelled: ignore the poses of the others",
-    )
-    parser.add_argument(
-        "--images", type=Path, metavar="DIR", help="the images, if the labels give no sizes (YOLO)"
-    )
+    add_partly_labelled(parser)
+    add_images(parser, "for formats that state no sizes")
 
 
 def run(args: argparse.Namespace) -> None:

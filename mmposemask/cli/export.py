@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from mmposemask.cli.options import add_models, add_overwrite, chosen_models
+from mmposemask.cli.options import add_boxes, add_models, add_overwrite, add_seats, chosen_models
 from mmposemask.compat.stack import DEPLOY, PIPELINE
 
 NEEDS = PIPELINE + DEPLOY
@@ -16,8 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_overwrite(parser)
     add_models(parser)
 
-    add = parser.add_argument_group("with --precision int8").add_argument
-    add(
+    int8 = parser.add_argument_group("with --precision int8")
+    int8.add_argument(
         "--calibrate",
         type=Path,
         nargs="+",
@@ -25,8 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="INPUT",
         help="images, videos or folders like those that the model will see",
     )
-    add("--boxes", type=Path, metavar="LABELS", help="their people's boxes, in place of a detector")
-    add("--seats", type=Path, metavar="FILE", help="a seats file, for its no-consent zones")
+    add_boxes(int8)
+    add_seats(int8)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -4,7 +4,20 @@ import argparse
 import shlex
 from pathlib import Path
 
-from mmposemask.cli.options import above_zero, add_gpus, add_no_blur, add_overwrite, at_least
+from mmposemask.cli.options import (
+    above_zero,
+    add_config_of,
+    add_gpus,
+    add_images,
+    add_mae,
+    add_no_blur,
+    add_out_folder,
+    add_overwrite,
+    add_partly_labelled,
+    add_seed,
+    add_upper_body,
+    at_least,
+)
 
 _OWN_OPTIONS = ("run", "needs", "out", "gpus", "blur", "overwrite")
 
@@ -12,12 +25,13 @@ _OWN_OPTIONS = ("run", "needs", "out", "gpus", "blur", "overwrite")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("labels", type=Path, metavar="LABELS", help="keypoint labels, in any format that we read")
-    add("--images", type=Path, required=True, metavar="DIR", help="the folder of their images")
-    add("--out", type=Path, required=True, metavar="DIR", help="the folder to write")
+    add_images(parser)
+    add_out_folder(parser)
     add_no_blur(parser)
     add_overwrite(parser)
 
-    add = parser.add_argument_group("data").add_argument
+    data = parser.add_argument_group("data")
+    add = data.add_argument
     add("--val", type=Path, metavar="LABELS", help="your own validation split (default: 15%%)")
     add("--test", type=Path, metavar="LABELS", help="your own test split (default: 15%%)")
     add(
@@ -28,22 +42,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="other footage, or a file of boxes, for the MAE",
     )
-    add("--upper-body", action="store_true", help="leave out knees and ankles")
-    add("--partly-labelled", action="store_true", help="the frames show people with no label")
+    add_upper_body(data)
+    add_partly_labelled(data)
 
-    add = parser.add_argument_group("models").add_argument
+    models = parser.add_argument_group("models")
+    add = models.add_argument
     add(
         "--pose",
         help="the model to start from, or `mae` for the MAE's encoder (default: ViTPose-B)",
     )
-    add("--pose-config", metavar="FILE", help="for a checkpoint with no config inside")
-    add(
-        "--mae",
-        default="hf:facebook/vit-mae-base",
-        help="the MAE to continue (default: %(default)s)",
-    )
+    add_config_of("pose", models)
+    add_mae(models)
     add("--detector", help="as in predict; the test is then also scored with its boxes")
-    add("--detector-config", metavar="FILE", help="for a checkpoint with no config inside")
+    add_config_of("detector", models)
     add("--fit-detector", action="store_true", help="fine-tune the detector on your boxes too")
 
     training = parser.add_argument_group("training", "Lengths suit the data and device by default.")
@@ -72,7 +83,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="RATE",
         help="of fine-tuning, for a batch of 16 (default for a trained model: 0.00002)",
     )
-    add("--seed", type=at_least(0), default=0, help="for the split and training (default: 0)")
+    add_seed(training)
     add_gpus(training)
 
 

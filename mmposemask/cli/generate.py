@@ -5,40 +5,38 @@ from pathlib import Path
 
 from mmposemask.cli.options import (
     above_zero,
+    add_boxes,
     add_models,
     add_no_blur,
+    add_out_folder,
     add_overwrite,
+    add_seed,
+    add_splits,
     at_least,
     chosen_models,
+    fraction,
 )
 
-NEEDS = ("cv2", "mmengine")  # MMEngine brings Matplotlib; labelling asks for the rest
+NEEDS = ("cv2",)  # labelling asks for the rest
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     whole = at_least(1)
     add = parser.add_argument
     add("images", type=Path, metavar="IMAGES", help="the folder of the source frames")
-    add("--out", type=Path, required=True, metavar="DIR", help="the folder to write")
-    add("--seed", type=at_least(0), default=0, help="(default: 0)")
+    add_out_folder(parser)
+    add_seed(parser)
     add("--workers", type=whole, metavar="N", help="threads that render (default: one a core)")
     add("--closest", action="store_true", help="go on even if a target is out of reach")
     add_no_blur(parser)
     add_overwrite(parser)
 
-    add = parser.add_argument_group(
-        "targets", "Options override --like, and it --preset."
-    ).add_argument
+    targets = parser.add_argument_group("targets", "Options override --like, and it --preset.")
+    add = targets.add_argument
     add("--preset", choices=("panda-pose",), help="the targets of the paper's dataset")
     add("--like", type=Path, metavar="LABELS", help="measure the targets on these labels")
     add("--count", type=whole, metavar="N", help="images in all (default: 1000)")
-    add(
-        "--splits",
-        type=float,
-        nargs=3,
-        metavar=("TRAIN", "VAL", "TEST"),
-        help="their shares (default: 80 10 10)",
-    )
+    add_splits(targets)
     add(
         "--crop-width",
         type=whole,
@@ -51,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--min-people", type=whole, metavar="N", help="in an image that is not empty (default: 1)")
     add("--max-people", type=whole, metavar="N", help="in an image")
     add("--mean-people", type=above_zero, metavar="N", help="over all images")
-    add("--mean-iou", type=float, metavar="IOU", help="of each person with their closest")
+    add("--mean-iou", type=fraction, metavar="IOU", help="of each person with their closest")
     add(
         "--scales",
         type=above_zero,
@@ -59,12 +57,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SCALE",
         help="of sqrt(box area / image area): one is the median, three are the quartiles",
     )
-    add("--empty-share", type=float, metavar="SHARE", help="of images with nobody (default: 0)")
+    add("--empty-share", type=fraction, metavar="SHARE", help="of images with nobody (default: 0)")
     add("--joints", nargs="+", default=(), metavar="NAME", help="keep only these, in this order")
 
     models = add_models(parser)
-    add = models.add_mutually_exclusive_group().add_argument
-    add("--boxes", type=Path, metavar="LABELS", help="use this file's boxes and no detector")
+    given = models.add_mutually_exclusive_group()
+    add_boxes(given)
+    add = given.add_argument
     add("--labels", type=Path, metavar="LABELS", help="use this file's poses and no model")
     add = models.add_argument
     add("--cache", type=Path, metavar="DIR", help="of the models' labels (default: in --out)")

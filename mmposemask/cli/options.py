@@ -2,9 +2,12 @@
 
 import argparse
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 USER_ERROR = 2  # the exit status, as argparse has it
+
+_Options = argparse._ActionsContainer  # a parser, or a group of its options
 
 
 def at_least(lowest: int) -> Callable[[str], int]:
@@ -22,6 +25,82 @@ def above_zero(text: str) -> float:
     return float(text)
 
 
+def fraction(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise argparse.ArgumentTypeError(f"{text} is not from 0 to 1")
+    return float(text)
+
+
+def add_out_folder(parser: _Options) -> None:
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="the folder to write"
+    )
+
+
+def add_images(parser: _Options, use: str | None = None) -> None:
+    """Required, unless `use` says what else the images are good for."""
+    text = "the folder of the labels' images" + (f", {use}" if use else "")
+    parser.add_argument("--images", type=Path, required=not use, metavar="DIR", help=text)
+
+
+def add_boxes(parser: _Options) -> None:
+    parser.add_argument(
+        "--boxes", type=Path, metavar="LABELS", help="use this file's boxes and no detector"
+    )
+
+
+def add_seats(parser: _Options) -> None:
+    parser.add_argument(
+        "--seats", type=Path, metavar="FILE", help="blank this seats file's no-consent zones first"
+    )
+
+
+def add_splits(parser: _Options) -> None:
+    parser.add_argument(
+        "--splits",
+        type=float,
+        nargs=3,
+        metavar=("TRAIN", "VAL", "TEST"),
+        help="their shares of the images; 0 for none (default: 80 10 10)",
+    )
+
+
+def add_seed(parser: _Options) -> None:
+    parser.add_argument(
+        "--seed",
+        type=at_least(0),
+        default=0,
+        metavar="N",
+        help="of random choices (default: 0)",
+    )
+
+
+def add_upper_body(parser: _Options) -> None:
+    parser.add_argument("--upper-body", action="store_true", help="leave out knees and ankles")
+
+
+def add_partly_labelled(parser: _Options) -> None:
+    parser.add_argument(
+        "--partly-labelled",
+        action="store_true",
+        help="only some people of each frame are labelled: ignore the poses of the others",
+    )
+
+
+def add_mae(parser: _Options) -> None:
+    parser.add_argument(
+        "--mae",
+        default="hf:facebook/vit-mae-base",
+        help="a pre-training checkpoint or hf:<hub id> (default: %(default)s)",
+    )
+
+
+def add_config_of(model: str, parser: _Options) -> None:
+    parser.add_argument(
+        f"--{model}-config", metavar="FILE", help="for a checkpoint with no config inside"
+    )
+
+
 def add_overwrite(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace an earlier result")
 
@@ -30,7 +109,7 @@ def add_device(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU if there is one)")
 
 
-def add_gpus(parser: argparse._ActionsContainer) -> None:
+def add_gpus(parser: _Options) -> None:
     parser.add_argument(
         "--gpus", type=at_least(1), default=1, metavar="N", help="train on so many (default: 1)"
     )
@@ -50,13 +129,13 @@ def add_models(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
         "--pose",
         help="an mmpose model's name, a checkpoint, hf:<hub id> or an .onnx (default: ViTPose-B)",
     )
-    add("--pose-config", metavar="FILE", help="for a checkpoint with no config inside")
+    add_config_of("pose", models)
     add(
         "--detector",
         help="an mmdet model's name, a checkpoint or hf:<hub id> (default: Cascade R-CNN)",
     )
-    add("--detector-config", metavar="FILE", help="for a checkpoint with no config inside")
-    add("--min-score", type=float, metavar="SCORE", help="of a person found (default: by model)")
+    add_config_of("detector", models)
+    add("--min-score", type=fraction, metavar="SCORE", help="of a person found (default: by model)")
     add(
         "--precision",
         choices=("auto", "fp32", "bf16", "int8"),

@@ -3,7 +3,17 @@
 import argparse
 from pathlib import Path
 
-from mmposemask.cli.options import USER_ERROR, add_models, add_no_blur, add_overwrite, chosen_models
+from mmposemask.cli.options import (
+    USER_ERROR,
+    above_zero,
+    add_boxes,
+    add_models,
+    add_no_blur,
+    add_out_folder,
+    add_overwrite,
+    add_seats,
+    chosen_models,
+)
 from mmposemask.clock import seconds
 from mmposemask.compat.stack import PIPELINE
 
@@ -14,19 +24,18 @@ SOME_SKIPPED = 1
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("inputs", type=Path, nargs="+", metavar="INPUT", help="an image, a video or a folder")
-    add("--out", type=Path, required=True, metavar="DIR", help="the folder to write")
+    add_out_folder(parser)
     add("--draw", action="store_true", help="also write pictures or video, with faces blurred")
     add("--skeletons", action="store_true", help="draw the skeletons alone, with no footage")
     add_no_blur(parser)
-    add("--seats", type=Path, metavar="FILE", help="blank this seats file's no-consent zones first")
+    add_seats(parser)
     add("--table", choices=("csv", "parquet"), help="also write one table with a row a joint")
     add_overwrite(parser)
 
-    add = add_models(parser).add_argument
-    add("--boxes", type=Path, metavar="LABELS", help="use this file's boxes and no detector")
+    add_boxes(add_models(parser))
 
     add = parser.add_argument_group("video").add_argument
-    add("--fps", type=float, help="frames to take each second (default: all)")
+    add("--fps", type=above_zero, metavar="N", help="frames to take each second (default: all)")
     add("--start", type=seconds, default=0.0, metavar="TIME", help="in seconds, or [H:]MM:SS")
     add("--end", type=seconds, metavar="TIME", help="in seconds, or [H:]MM:SS")
 

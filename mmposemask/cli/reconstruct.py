@@ -3,23 +3,34 @@
 import argparse
 from pathlib import Path
 
-from mmposemask.cli.options import add_device, add_no_blur, add_overwrite, at_least
+from mmposemask.cli.options import (
+    add_device,
+    add_images,
+    add_mae,
+    add_no_blur,
+    add_out_folder,
+    add_overwrite,
+    add_seed,
+    at_least,
+    fraction,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("labels", type=Path, metavar="LABELS", help="a file of keypoint labels")
-    add("--images", type=Path, required=True, metavar="DIR", help="the folder of its images")
-    add("--out", type=Path, required=True, metavar="DIR", help="the folder to write")
-    add(
-        "--mae",
-        default="hf:facebook/vit-mae-base",
-        help="a pre-training checkpoint or hf:<hub id> (default: %(default)s)",
-    )
+    add_images(parser)
+    add_out_folder(parser)
+    add_mae(parser)
     add("--template", default="coco", help="coco, flat or a template file (default: %(default)s)")
-    add("--ratio", type=float, default=0.75, help="the share to mask (default: %(default)s)")
-    add("--count", type=at_least(1), help="how many people, chosen at random (default: all)")
-    add("--seed", type=at_least(0), default=0, help="for the masks (default: %(default)s)")
+    add("--ratio", type=fraction, default=0.75, help="the share to mask (default: %(default)s)")
+    add(
+        "--count",
+        type=at_least(1),
+        metavar="N",
+        help="people, at random (default: all)",
+    )
+    add_seed(parser)
     add_device(parser)
     add_no_blur(parser)
     add_overwrite(parser)

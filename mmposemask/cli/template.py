@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from mmposemask.cli.options import add_overwrite
+from mmposemask.cli.options import add_images, add_overwrite
 
-NEEDS = ("cv2", "mmengine")  # MMEngine brings Matplotlib
+NEEDS = ("cv2",)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the template; its picture goes beside it (default: %(default)s)",
     )
-    parser.add_argument("--images", type=Path, metavar="DIR", help="for YOLO labels: their images")
+    add_images(parser, "for formats that state no sizes")
     add_overwrite(parser)
 
 

@@ -85,5 +85,5 @@ class FrameCache:
                 logger="current",
             )
             return
-        with whole_file(file) as scratch:
+        with whole_file(file, shared=True) as scratch:
             scratch.write_bytes(np.ascontiguousarray(pixels).data)

@@ -17,6 +17,9 @@ from mmposemask.labels.table import Labels
 from mmposemask.labels.writer import encode_labels
 from mmposemask.outputs import write_result
 
+SPLITS = ("train", "val", "test")
+DEFAULT_SPLITS = (80.0, 10.0, 10.0)
+
 _LEFT_OUT = -1
 _SHUFFLES = 64
 _LEAST_OF_SHARE = 0.25  # whole rooms or videos must give each part this much of what it asked for
@@ -27,6 +30,13 @@ _MOST_FOR_GAP = 0.25  # of a block; in a short clip the gap would take it all
 class Split:
     parts: dict[str, Labels]  # in the order of the shares
     method: str  # one sentence
+
+
+def shares_of(weights: Sequence[float]) -> dict[str, float]:
+    """The share of each of `SPLITS`, from weights in any unit."""
+    if not (min(weights) >= 0 and 0 < sum(weights) < np.inf):
+        raise InputError("--splits needs shares of 0 or more, and one above 0")
+    return {name: weight / sum(weights) for name, weight in zip(SPLITS, weights, strict=True)}
 
 
 def split_labels(

@@ -58,8 +58,8 @@ def test_clips_have_mmactions_layout_and_no_actor_in_two_splits(clips, act):
     ("arguments", "message"),
     [
         (["poses/wave"], "two or more classes"),
-        (["poses", "--test", "nobody"], "the actors are person1, "),
-        (["poses", "--test", "person1", "--val", "person1"], "named twice"),
+        (["poses", "--test-actors", "nobody"], "the actors are person1, "),
+        (["poses", "--test-actors", "person1", "--val-actors", "person1"], "named twice"),
         (["poses", "--actor", "person"], "no actor is left for training"),
         (["poses", "--actor", "subject"], "finds no actor"),
     ],

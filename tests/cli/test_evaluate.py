@@ -41,7 +41,7 @@ def test_table_needs_neither_torch_nor_openmmlab(labels):
     [
         (["{labels}", "absent.json"], "absent.json: is not a file"),
         (["{results}", "{labels}"], "is a results list"),
-        (["{labels}", "{labels}", "--max-people", "0"], "1 or more"),
+        (["{labels}", "{labels}", "--max-people", "0"], "0 is below 1"),
     ],
 )
 def test_a_mistake_is_one_line(labels, tmp_path, capsys, arguments, complaint):

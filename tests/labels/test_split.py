@@ -107,9 +107,9 @@ def test_the_command_never_mixes_two_splits(tmp_path):
     out = tmp_path / "out"
     command = ["data", "split", str(tmp_path / "all.json"), "--out", str(out)]
     assert main(command) == main(command) == 0
-    assert main([*command, "--test", "0"]) == 2
+    assert main([*command, "--splits", "9", "1", "0"]) == 2
     assert len(read_labels(out / "train.json")) == 16
-    assert main([*command, "--test", "0", "--overwrite"]) == 0
+    assert main([*command, "--splits", "9", "1", "0", "--overwrite"]) == 0
     assert sorted(path.name for path in out.iterdir()) == ["train.json", "val.json"]
     assert main(["data", "split", str(out / "train.json"), "--out", str(out), "--overwrite"]) == 2
-    assert main([*command, "--val", "0.9", "--overwrite"]) == 2
+    assert main([*command, "--splits", "1", "-1", "1", "--overwrite"]) == 2

@@ -144,7 +144,7 @@ def test_its_scores_are_those_of_the_stock_test(compare, real_data, tmp_path):
         (["stock.py", "stock.py"], "two entries have this name"),
         (["stock.py", "ours.py", "--seeds=3"], "mae_2.pth: no such checkpoint"),
         (["stock.py", "--cfg-options", "load_from"], "give KEY=VALUE"),
-        (["stock.py", "--test", "nowhere"], "nowhere/annotations/val.json: no such file"),
+        (["stock.py", "--test-data", "nowhere"], "nowhere/annotations/val.json: no such file"),
     ],
 )
 def test_a_mistake_stops_it_before_anything_trains(

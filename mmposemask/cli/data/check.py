@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from mmposemask.cli.options import add_images
 from mmposemask.compat import require_stack
 
 NEEDS = ()
@@ -12,7 +13,7 @@ HAS_ERRORS = 1
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("labels", type=Path, nargs="+", metavar="LABELS", help="a label file for each split")
-    add("--images", type=Path, metavar="DIR", help="also read every image, and look for copies")
+    add_images(parser, "to read each and look for copies")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -18,8 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="REGEX",
         help="matches the actor in a clip's name (default: all before the first underscore)",
     )
-    add("--val", nargs="+", default=(), metavar="ACTOR", help="default: a sixth of the actors")
-    add("--test", nargs="+", default=(), metavar="ACTOR", help="default: the last quarter by name")
+    add("--val-actors", nargs="+", default=(), metavar="NAME", help="default: a sixth of them")
+    add("--test-actors", nargs="+", default=(), metavar="NAME", help="default: the last quarter")
     add_overwrite(parser)
 
 
@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
     from mmposemask.labels.clips import encode_clips
     from mmposemask.outputs import write_result
 
-    clips, classes, splits = gather_clips(args.poses, args.actor, args.val, args.test)
+    clips, classes, splits = gather_clips(args.poses, args.actor, args.val_actors, args.test_actors)
     write_result(args.out, encode_clips(clips, classes), overwrite=args.overwrite)
     print(f"{args.out}: {len(classes)} classes: {', '.join(classes)}")
     for split in ("train", "val", "test"):

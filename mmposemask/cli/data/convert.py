@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from mmposemask.cli.options import add_overwrite
+from mmposemask.cli.options import add_images, add_overwrite, add_upper_body
 
 NEEDS = ()
 
@@ -16,14 +16,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a file or folder of COCO, CVAT XML, Labelme, YOLO-pose or PANDA labels",
     )
     parser.add_argument("out", type=Path, metavar="OUT", help="a .json file; for YOLO, a folder")
-    parser.add_argument("--images", type=Path, metavar="DIR", help="the folder of the images")
+    add_images(parser, "for their sizes or a copy")
     parser.add_argument(
         "--to",
         choices=("coco", "yolo", "cvat"),
         default="coco",
         help="cvat also writes the skeleton to paste into its label editor (default: coco)",
     )
-    parser.add_argument("--upper-body", action="store_true", help="drop the joints of the legs")
+    add_upper_body(parser)
     parser.add_argument(
         "--blur-faces",
         action="store_true",

@@ -3,7 +3,13 @@
 import argparse
 from pathlib import Path
 
-from mmposemask.cli.options import add_models, add_overwrite, at_least, chosen_models
+from mmposemask.cli.options import (
+    add_models,
+    add_out_folder,
+    add_overwrite,
+    at_least,
+    chosen_models,
+)
 from mmposemask.compat import require_stack
 from mmposemask.errors import InputError
 
@@ -13,7 +19,7 @@ NEEDS = ("cv2",)
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("videos", type=Path, nargs="+", metavar="VIDEO", help="a video file")
-    add("--out", type=Path, required=True, metavar="DIR", help="for images/ and frames.json")
+    add_out_folder(parser)
     add("--count", type=at_least(1), default=100, metavar="N", help="in all (default: 100)")
     add("--unsure", action="store_true", help="prefer frames that the pose model is unsure of")
     add_overwrite(parser)

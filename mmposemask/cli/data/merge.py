@@ -4,7 +4,7 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from mmposemask.cli.options import add_overwrite
+from mmposemask.cli.options import add_images, add_overwrite
 
 NEEDS = ()
 _JOINTS_SHOWN = 5
@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("labels", type=Path, nargs="+", metavar="LABELS", help="one file from each labeller")
     add("--out", type=Path, required=True, metavar="FILE", help="a CSV file goes beside it")
-    add("--images", type=Path, metavar="DIR", help="for formats that do not state image sizes")
+    add_images(parser, "for formats that state no sizes")
     add_overwrite(parser)
 
 

@@ -3,15 +3,15 @@
 import argparse
 from pathlib import Path
 
-from mmposemask.cli.options import add_no_blur, add_overwrite
+from mmposemask.cli.options import add_images, add_no_blur, add_overwrite
 
-NEEDS = ("cv2", "mmengine")  # MMEngine brings Matplotlib
+NEEDS = ("cv2",)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("labels", type=Path, metavar="LABELS", help="a file of keypoint labels")
-    add("--images", type=Path, metavar="DIR", help="for the sample pictures")
+    add_images(parser, "for sample pictures")
     add("--out", type=Path, required=True, metavar="FILE", help="the page, ending in .html")
     add_no_blur(parser)
     add_overwrite(parser)

@@ -25,7 +25,7 @@ def compare_models(
     entries = read_entries(job.entries)
     tests = [read_split(folder, *_HELD_OUT) for folder in job.tests or [job.data]]
     if len({test.name for test in tests}) < len(tests):
-        raise InputError("two --test folders have the same name; rename one")
+        raise InputError("two --test-data folders have the same name; rename one")
     runs = {entry: [given_run(entry, job, out)] for entry in entries if not entry.trains}
     parameters = {entry: count_parameters(run) for entry, (run,) in runs.items()}
     notes = ["Scored with the labelled boxes, and no cap on people."]
