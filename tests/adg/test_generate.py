@@ -122,7 +122,7 @@ def test_another_result_is_replaced_only_when_asked(generated, classrooms, tmp_p
         ("--crop-width 900 1000", "the frames allow 1 to 480"),
         ("--splits 0 0 0", "--splits needs"),
         ("--count 2", "no image"),
-        ("--mean-iou nan", "--mean-iou must be"),
+        ("--mean-iou nan", "nan is not from 0 to 1"),
     ],
 )
 def test_refusals_write_nothing(classrooms, tmp_path, capsys, options, complaint):
