@@ -9,8 +9,8 @@ import numpy as np
 import torch
 
 from mmposemask.inference.export import export
-from mmposemask.inference.network import DEFAULT_POSE
 from mmposemask.inference.pipeline import PosePipeline
+from mmposemask.inference.record import DEFAULT_POSE
 from mmposemask.media import write_video
 from mmposemask.outputs import fingerprint, whole_file, write_result
 from mmposemask.synthetic import render_clip, render_frame

@@ -9,10 +9,10 @@ from mmposemask.errors import InputError
 from mmposemask.inference.calibration import MIN_PEOPLE
 from mmposemask.inference.footage import Footage, spread_frames
 from mmposemask.inference.load import ONNX_SUFFIX, is_onnx, load_onnx
-from mmposemask.inference.network import DEFAULT_POSE
 from mmposemask.inference.pipeline import PosePipeline
 from mmposemask.inference.predict.inputs import find_sources, only_folder
-from mmposemask.outputs import claim_run, fingerprint, write_result
+from mmposemask.inference.record import DEFAULT_POSE, model_record
+from mmposemask.outputs import claim_run, write_result
 
 logger = logging.getLogger("mmposemask")
 
@@ -60,12 +60,7 @@ def with_kept_int8(
     if models.get("precision") != "int8" or (is_onnx(pose) and load_onnx(pose, config, None).int8):
         return models
     path = out / INT8_MODEL
-    record = {
-        "format": 1,
-        "pose": fingerprint(pose),
-        "pose_config": config and fingerprint(config),
-        "flip_test": models.get("flip_test"),
-    }
+    record = {"format": 1, **model_record(models, boxes_given=True)}  # no detector is in the file
     kept = path.exists() and not overwrite
     content = None if kept else _calibrated(models, footage)  # first: a failure deletes nothing
     if content or path.exists():

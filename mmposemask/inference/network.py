@@ -12,8 +12,6 @@ from mmposemask.inference.heatmaps import HeatmapCodec, decode_heatmaps
 from mmposemask.inference.transfer import constant
 from mmposemask.skeleton import Skeleton
 
-DEFAULT_POSE = "td-hm_ViTPose-base_8xb64-210e_coco-256x192"
-
 
 @dataclass(frozen=True)
 class Usage:

@@ -19,8 +19,9 @@ from mmposemask.inference.detection import PersonDetector, load_detector
 from mmposemask.inference.detection.load import check_min_score
 from mmposemask.inference.estimator import PoseEstimator
 from mmposemask.inference.load import load_network
-from mmposemask.inference.network import DEFAULT_POSE, PoseNetwork
+from mmposemask.inference.network import PoseNetwork
 from mmposemask.inference.prefetch import prefetched
+from mmposemask.inference.record import DEFAULT_POSE
 from mmposemask.media import Frame, VideoReader, as_bgr, read_image
 from mmposemask.poses import Poses
 from mmposemask.seating.consent import blank_zones, consenting

@@ -14,7 +14,7 @@ from mmpose.models.pose_estimators.base import BasePoseEstimator
 from mmposemask.errors import InputError
 from mmposemask.inference.crops import Cropping
 from mmposemask.inference.load import is_onnx
-from mmposemask.inference.network import DEFAULT_POSE
+from mmposemask.inference.record import DEFAULT_POSE
 from mmposemask.skeleton import COCO, Skeleton
 from mmposemask.weights import build_model
 from mmposemask.weights.build import harmless

@@ -8,8 +8,7 @@ from mmposemask.compat.stack import require_stack
 from mmposemask.errors import InputError
 from mmposemask.inference.detection.detector import PersonDetector
 from mmposemask.inference.detection.network import Network
-
-DEFAULT_DETECTOR = "cascade-mask-rcnn_convnext-s-p4-w7_fpn_4conv1fc-giou_amp-ms-crop-3x_coco"
+from mmposemask.inference.record import DEFAULT_DETECTOR
 
 
 def check_min_score(min_score: float | None) -> None:

@@ -8,16 +8,15 @@ from typing import Any
 
 from mmposemask.compat import require_stack
 from mmposemask.errors import InputError
-from mmposemask.inference.detection import DEFAULT_DETECTOR
 from mmposemask.inference.export import with_kept_int8
 from mmposemask.inference.footage import Footage
-from mmposemask.inference.network import DEFAULT_POSE
 from mmposemask.inference.pipeline import PosePipeline
 from mmposemask.inference.predict.inputs import find_sources, only_folder
 from mmposemask.inference.predict.lines import FORMAT
 from mmposemask.inference.predict.photos import predict_photos
 from mmposemask.inference.predict.run import Drawing, Run, Selection
-from mmposemask.outputs import fingerprint, ledger_of
+from mmposemask.inference.record import model_record
+from mmposemask.outputs import ledger_of
 from mmposemask.seating.plan import NO_CONSENT
 
 logger = logging.getLogger("mmposemask")
@@ -57,8 +56,8 @@ def predict(
     # Both now, because a failure must not leave a run behind.
     if boxes:
         pipeline.require_top_down("--boxes")
-    detects = not boxes and pipeline.detector is not None
-    record = _record(models, pipeline, detects=detects, boxes_given=bool(boxes))
+    bottom_up = not boxes and pipeline.detector is None
+    record = _record(model_record(models, boxes_given=bool(boxes), bottom_up=bottom_up), pipeline)
     run = Run(pipeline, out, record, drawing, overwrite)
     for source in misnamed:
         run.skip(InputError(f"{str(source.path)!a}: its name is not valid text; rename it"))
@@ -86,20 +85,12 @@ def _write_table(run: Run, path: Path) -> None:
         run.skip(error)
 
 
-def _record(
-    models: Mapping[str, Any], pipeline: PosePipeline, *, detects: bool, boxes_given: bool
-) -> dict[str, Any]:
-    named = {"pose": DEFAULT_POSE, "pose_config": None}
-    if detects:
-        named |= {"detector": DEFAULT_DETECTOR, "detector_config": None}
-    chosen = {key: models.get(key) or default for key, default in named.items()}
+def _record(models: Mapping[str, Any], pipeline: PosePipeline) -> dict[str, Any]:
     zones = pipeline.seats.boxes(NO_CONSENT).tolist() if pipeline.seats else []
     return {
         "format": FORMAT,
         "model_labelled": True,
-        **{key: source and fingerprint(source) for key, source in chosen.items()},
-        "min_score": None if boxes_given else models.get("min_score"),
-        "precision": models.get("precision", "auto"),
+        **models,
         "flip_test": pipeline.flip_test,
         "joints": pipeline.skeleton.names,
         "no_consent_zones": sorted(zones),
