@@ -2,9 +2,12 @@
 
 import inspect
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from mmposemask.errors import InputError
+
+if TYPE_CHECKING:
+    from mmengine import Config
 
 _PACKAGE = Path(__file__).resolve().parent
 _INSTALLED = _PACKAGE / ".mim" / "configs"
@@ -39,14 +42,22 @@ def find_config(name: str) -> Path:
     raise InputError(f"{name}: not one of our configs; `mmposemask config` lists them")
 
 
-def self_contained(path: Path) -> str:
-    """The text of a config file with all that it inherits written in place."""
+def load_config(path: Path, *, import_custom_modules: bool = True) -> "Config":
     from mmengine import Config
 
-    return plain_text(Config.fromfile(path, import_custom_modules=False))
+    try:
+        return Config.fromfile(path, import_custom_modules=import_custom_modules)
+    except Exception as error:  # a config is Python, and can raise anything
+        reason = " ".join(str(error).split())
+        raise InputError(f"{path}: does not read as a config ({reason})") from error
 
 
-def plain_text(config: Any) -> str:
+def self_contained(path: Path) -> str:
+    """The text of a config file with all that it inherits written in place."""
+    return plain_text(load_config(path, import_custom_modules=False))
+
+
+def plain_text(config: "Config") -> str:
     """The text of a loaded config.
 
     Variables such as `data_root` are left out: their values have been copied to where they are

@@ -6,7 +6,8 @@ from importlib import import_module
 from pathlib import Path
 
 from mmposemask.compat import require_stack
-from mmposemask.errors import InputError
+from mmposemask.config_files import load_config
+from mmposemask.errors import InputError, one_line
 
 SCOPES = ("mmpose", "mmpretrain", "mmdet")
 
@@ -22,7 +23,7 @@ def hand_over(script: str) -> None:
     try:
         runpy.run_path(str(_stock_script(Path(configs[0]), script)), run_name="__main__")
     except InputError as error:
-        print(f"mmposemask: {error}", file=sys.stderr)
+        print(f"mmposemask: {one_line(error)}", file=sys.stderr)
         sys.exit(2)
 
 
@@ -30,9 +31,7 @@ def _stock_script(config: Path, script: str) -> Path:
     if not config.is_file():
         raise InputError(f"{config}: no such config; `mmposemask config` lists ours")
     require_stack()
-    from mmengine import Config
-
-    scope = Config.fromfile(config, import_custom_modules=False).get("default_scope")
+    scope = load_config(config, import_custom_modules=False).get("default_scope")
     if scope not in SCOPES:
         raise InputError(f"{config}: set default_scope to one of {', '.join(SCOPES)}, not {scope}")
     return Path(import_module(scope).__path__[0], ".mim", "tools", f"{script}.py")

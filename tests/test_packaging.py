@@ -20,6 +20,7 @@ ROOT = Path(__file__).parents[1]
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     """A folder that holds the unpacked wheel."""
+    pytest.importorskip("setuptools", minversion="77", reason="builds without isolation")
     source, site = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("site")
     for name in ("mmposemask", "configs", "tools", "requirements"):
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns(".mim", "*.pyc"))

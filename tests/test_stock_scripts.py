@@ -47,7 +47,8 @@ def test_a_config_that_is_missing_or_has_no_scope_is_one_line(run, tmp_path):
         2,
         f"mmposemask: {config}: no such config; `mmposemask config` lists ours\n",
     )
-    config.write_text("model = None")
-    status, printed = run("train", config)
-    assert status == 2
-    assert "set default_scope" in printed
+    for text, complaint in ("model = None", "set default_scope"), ("model = dict(", "not read as"):
+        config.write_text(text)
+        status, printed = run("train", config)
+        assert status == 2
+        assert complaint in printed and printed.count("\n") == 1

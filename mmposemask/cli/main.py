@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -11,7 +12,7 @@ from tqdm import tqdm
 
 from mmposemask.cli.options import USER_ERROR
 from mmposemask.compat import STACK, require_stack
-from mmposemask.errors import InputError
+from mmposemask.errors import InputError, one_line
 from mmposemask.version import __version__
 
 # Each module has a docstring, `add_arguments(parser)` and `run(args)`. It imports what it calls
@@ -35,7 +36,7 @@ COMMANDS = (
     "doctor",
 )
 
-INTERRUPTED = 130
+INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
 
 
 class _Parser(argparse.ArgumentParser):
@@ -81,10 +82,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = build_parser().parse_args(argv)
         require_stack(args.needs)
         return args.run(args) or 0
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the last flush
+        return PIPE_CLOSED
     except (InputError, OSError) as error:
-        # From a data loader's worker it arrives at the end of that worker's traceback.
-        message = str(error).strip().rpartition(f"{InputError.__name__}: ")[2]
-        print(f"mmposemask: {message}", file=sys.stderr)
+        print(f"mmposemask: {one_line(error)}", file=sys.stderr)
         return USER_ERROR
     except KeyboardInterrupt:
         print(

@@ -1,6 +1,5 @@
 """Turn the name of some weights into a local file or folder."""
 
-import hashlib
 import re
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
@@ -8,9 +7,10 @@ from urllib.parse import urlsplit
 import torch
 
 from mmposemask.errors import InputError
+from mmposemask.outputs import text_digest
 
 HUB_PREFIX = "hf:"
-_HUB_FILES = ["config.json", "preprocessor_config.json", "model.safetensors"]
+_HUB_FILES = ["config.json", "model.safetensors", "preprocessor_config.json"]
 # OpenMMLab puts the start of a file's SHA-256 in its name, before or after a date. Eight digits
 # that begin with 20 are taken for that date.
 _HASH_IN_NAME = re.compile(r"[-_](?!20\d{6})([0-9a-f]{8})(?=[-_.])")
@@ -33,10 +33,13 @@ def _from_hub(repository: str) -> Path:
 
     if Path(repository).is_dir():
         return Path(repository)
+    # transformers caches a model without its processor, which holds the input's normalisation.
+    # timm keeps that in the config.
+    needed = _HUB_FILES[:2] if repository.startswith("timm/") else _HUB_FILES
     try:
-        cached = try_to_load_from_cache(repository, "model.safetensors")
-        if isinstance(cached, str) and Path(cached).with_name("config.json").exists():
-            return Path(cached).parent
+        cached = [try_to_load_from_cache(repository, name) for name in needed]
+        if all(isinstance(path, str) for path in cached):
+            return Path(str(cached[0])).parent
         return Path(snapshot_download(repository, allow_patterns=_HUB_FILES))
     except (OSError, ValueError) as error:
         reason = str(error).strip().splitlines()[0]
@@ -49,8 +52,7 @@ def _from_hub(repository: str) -> Path:
 def _from_url(url: str) -> Path:
     name = PurePosixPath(urlsplit(url).path).name
     # Different addresses can end in the same name, such as `best.pth`.
-    folder = hashlib.sha256(url.encode()).hexdigest()[:12]
-    path = Path(torch.hub.get_dir(), "mmposemask", folder, name)
+    path = Path(torch.hub.get_dir(), "mmposemask", text_digest(url), name or "weights")
     if not path.is_file():
         path.parent.mkdir(parents=True, exist_ok=True)
         hashes = _HASH_IN_NAME.findall(name)

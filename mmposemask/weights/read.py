@@ -25,6 +25,8 @@ def read_checkpoint(source: str | Path) -> Checkpoint:
         return read_hub_folder(path, source)
     try:
         contents = load_safely(path)
+    except PermissionError:
+        raise
     except Exception as error:  # a damaged pickle can raise almost anything
         foreign = re.search(r"GLOBAL (\S+)", str(error))
         if isinstance(error, pickle.UnpicklingError) and foreign:
@@ -50,7 +52,7 @@ def from_contents(contents: Any, source: str) -> Checkpoint:
     }
     if not tensors:
         raise InputError(f"{source}: holds no model's weights")
-    meta = contents.get("meta", {})
+    meta = contents["meta"] if isinstance(contents.get("meta"), Mapping) else {}
     return Checkpoint(
         source,
         to_openmmlab(tensors),

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from mmengine import Config
 from torch import nn
 
-from mmposemask.config_files import find_config
+from mmposemask.config_files import find_config, load_config
 from mmposemask.errors import InputError
 from mmposemask.weights.checkpoint import Checkpoint
 from mmposemask.weights.fetch import fetch
@@ -22,7 +23,7 @@ class NamedModel:
     config: Config | None  # a file that was run as Python; None where the checkpoint's own serves
     published: bool  # whether the package's index pairs these weights with this config
 
-    @property
+    @cached_property
     def described(self) -> Checkpoint:
         """The checkpoint, with the config that applies in place of its own."""
         return (
@@ -78,8 +79,4 @@ def read_config(package: str, config: str | Path) -> Config:
             raise InputError(f"{config}: no such config file")
         published = find_published(package, path.name.removesuffix(".py"))
         path = published.config if published else find_config(path.name)
-    try:
-        return Config.fromfile(path)
-    except Exception as error:  # a config is Python, and can raise anything
-        reason = " ".join(str(error).split())
-        raise InputError(f"{config}: does not read as a config ({reason})") from error
+    return load_config(path)

@@ -1,6 +1,8 @@
 import sys
 from importlib.metadata import version
 
+import torch
+
 from mmposemask.cli.main import main
 
 
@@ -8,7 +10,9 @@ def test_it_lists_versions_device_and_repairs(capsys):
     assert main(["doctor"]) == 0
     rows = [line.split(maxsplit=1) for line in capsys.readouterr().out.splitlines()]
     assert ["mmpose", version("mmpose")] in rows
-    assert ["repair", "checkpoints from a URL cannot run code"] in rows
+    assert (["repair", "checkpoints from a URL cannot run code"] in rows) == (
+        torch.__version__ >= (2, 6)
+    )
     assert "device" in dict(rows)
 
 
@@ -30,4 +34,5 @@ def test_the_parts_for_onnx_share_one_hint(capsys, monkeypatch):
     for part in ("onnxscript", "nncf"):
         monkeypatch.setitem(sys.modules, part, None)
     assert main(["doctor"]) == 0
-    assert "pip install onnxscript 'nncf>=" in capsys.readouterr().out
+    (hint,) = [line for line in capsys.readouterr().out.splitlines() if "'nncf>=" in line]
+    assert "onnxscript" in hint.partition("pip install")[2]

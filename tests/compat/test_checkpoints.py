@@ -11,7 +11,7 @@ import torch
 from mmengine.logging import HistoryBuffer
 from mmengine.runner import CheckpointLoader
 
-import mmposemask  # noqa: F401  (installs the repairs)
+pytestmark = pytest.mark.skipif(torch.__version__ < (2, 6), reason="this torch needs no repair")
 
 
 class Call:

@@ -5,8 +5,6 @@ import pytest
 import torch
 import torchvision
 
-import mmposemask  # noqa: F401  (installs the repairs)
-
 pytestmark = pytest.mark.skipif(bool(find_spec("mmcv._ext")), reason="mmcv is compiled")
 
 

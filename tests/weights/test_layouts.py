@@ -3,11 +3,12 @@ import re
 
 import pytest
 import torch
-import transformers
 
 from mmposemask.models import SideCarViT
 from mmposemask.weights import build_model, load_weights, read_checkpoint
 from mmposemask.weights.checkpoint import IMAGENET_MEAN, IMAGENET_STD
+
+transformers = pytest.importorskip("transformers")
 
 SIZES = dict(hidden_size=32, num_hidden_layers=2, num_attention_heads=4)
 ARCH = dict(embed_dims=32, num_layers=2, num_heads=4, feedforward_channels=128)

@@ -14,6 +14,7 @@ from mmposemask.compat import checkpoints
 from mmposemask.errors import InputError
 from mmposemask.weights import build_model, read_checkpoint
 from mmposemask.weights.config_text import parse_config_text
+from mmposemask.weights.fetch import fetch
 
 WEIGHTS = {"layer.weight": torch.ones(2)}
 
@@ -149,3 +150,27 @@ def test_a_failed_download_names_the_address(publish):
     served.unlink()
     with pytest.raises(InputError, match=f"{url}.*404"):
         read_checkpoint(url)
+
+
+@pytest.mark.parametrize(
+    ("repository", "cached", "downloads"),
+    [
+        ("maker/vit", ["config.json", "model.safetensors"], True),
+        ("maker/vit", ["config.json", "preprocessor_config.json"], True),
+        ("maker/vit", ["config.json", "model.safetensors", "preprocessor_config.json"], False),
+        ("timm/resnet", ["config.json", "model.safetensors"], False),
+    ],
+)
+def test_the_hub_is_asked_only_for_a_model_that_is_cached_in_part(
+    tmp_path, monkeypatch, repository, cached, downloads
+):
+    folder = tmp_path / f"models--{repository.replace('/', '--')}"
+    snapshot = folder / "snapshots" / ("a" * 40)
+    snapshot.mkdir(parents=True)
+    (folder / "refs").mkdir()
+    (folder / "refs" / "main").write_text(snapshot.name)
+    for name in cached:
+        (snapshot / name).touch()
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *_, **__: "downloaded")
+    assert fetch(f"hf:{repository}").name == ("downloaded" if downloads else snapshot.name)
