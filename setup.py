@@ -59,8 +59,7 @@ setup(
     # Nothing here may replace a part of an existing OpenMMLab environment; the stack is an extra.
     install_requires=requirements("runtime"),
     extras_require={
-        "lite": requirements("lite", "tracking"),
-        "tracking": requirements("tracking"),
+        "lite": requirements("lite"),
         "hf": requirements("hf"),
         "deploy": requirements("deploy"),
         "tests": requirements("tests", "hf", "deploy"),

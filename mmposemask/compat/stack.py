@@ -26,7 +26,6 @@ REQUIREMENTS = {
     "mmpose": [_MMPOSE, "chumpy==0.66"] if _MMPOSE_RESOLVES else ["json-tricks", "munkres"],
     "mim": ["openmim", _SETUPTOOLS],
     "transformers": ["transformers", "timm"],
-    "trackers": ["trackers>=2.6"],
     "openvino": ["openvino>=2025.4"],
     "onnx": ["onnx"],
     "onnxscript": ["onnxscript"],
@@ -34,7 +33,7 @@ REQUIREMENTS = {
     "nncf": ["nncf>=2.19"],
 }
 DEPLOY = ("openvino", "onnx", "onnxscript", "onnxruntime", "nncf")
-OPTIONAL = ("mim", "transformers", "trackers", *DEPLOY)
+OPTIONAL = ("mim", "transformers", *DEPLOY)
 STACK = tuple(part for part in REQUIREMENTS if part not in OPTIONAL)
 PIPELINE = ("torch", "cv2")  # all that it needs itself; each kind of model asks for its own
 

@@ -22,6 +22,7 @@ from mmposemask.inference.load import load_network
 from mmposemask.inference.network import PoseNetwork
 from mmposemask.inference.prefetch import prefetched
 from mmposemask.inference.record import DEFAULT_POSE
+from mmposemask.inference.tracking import Tracker
 from mmposemask.media import Frame, VideoReader, as_bgr, read_image
 from mmposemask.poses import Poses
 from mmposemask.seating.consent import blank_zones, consenting
@@ -30,7 +31,6 @@ from mmposemask.seating.plan import read_plan
 if TYPE_CHECKING:
     from mmposemask.inference.bottom_up import BottomUpEstimator
     from mmposemask.inference.deploy.runtime import OpenVinoNetwork
-    from mmposemask.inference.tracking import Tracker
 
 Key = TypeVar("Key")
 BoxesByFrame = Mapping[int, ArrayLike] | Sequence[ArrayLike]
@@ -173,15 +173,12 @@ class PosePipeline:
         `start` and `end` are in seconds. `boxes[i]` are those of the file's frame `i`; a frame
         that a mapping leaves out has nobody in it. Damaged stretches are logged and skipped.
         """
-        require_stack(["trackers"])  # an extra, which only video needs
-        from mmposemask.inference.tracking import Tracker
-
         reader = VideoReader(video, fps=fps, start=start, end=end)
         yield from self.track(reader, Tracker(), boxes)
         reader.log_damage()
 
     def track(
-        self, frames: Iterable[Frame], tracker: "Tracker", boxes: BoxesByFrame | None = None
+        self, frames: Iterable[Frame], tracker: Tracker, boxes: BoxesByFrame | None = None
     ) -> Iterator[Poses]:
         """As `stream`, for frames that the caller reads and a tracker that it may have resumed."""
         inputs = (

@@ -1,12 +1,14 @@
 import gc
 import tracemalloc
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
 
-from mmposemask.inference.tracking import MEMORY_SECONDS, Tracker
+from mmposemask.inference.tracking import Tracker
 from mmposemask.poses import Poses
+from mmposemask.synthetic.lesson_poses import lesson_poses
 
 RATES = [1, 5, 30]
 
@@ -76,6 +78,15 @@ def test_one_person_leaves_as_another_enters(fps):
     assert ids(tracker, [[17, 0], [400, 0]], 4 / fps) == [2, 3]
 
 
+def test_a_generated_lesson_keeps_its_ids():
+    tracker, frames = Tracker(), list(islice(lesson_poses(200, fps=5), 100))
+    found = np.concatenate([tracker.update(f.poses, f.poses.time).track_ids for f in frames])
+    pupils = np.concatenate([f.pupils for f in frames])
+    usual = {who: np.bincount(found[pupils == who]).argmax() for who in np.unique(pupils)}
+    assert len(set(usual.values())) == len(usual) > 20
+    assert np.mean(found == [usual[who] for who in pupils]) > 0.98
+
+
 def test_a_seat_long_empty_gets_a_new_id():
     tracker = Tracker()
     ids(tracker, [[0, 0]], 0)
@@ -102,8 +113,9 @@ def test_a_resumed_run_continues_the_ids(fps):
     frames.append((people([[5000, 0]]), 12))
     tracker = Tracker()
     whole = [(tracker.update(poses, time), time) for poses, time in frames]
-    recent = [(poses, time) for poses, time in whole if 8 - MEMORY_SECONDS - 1 < time < 8]
-    resumed = Tracker.resume(recent, next_id=201)
+    resumed = Tracker()
+    for poses, time in whole[: 8 * fps]:
+        resumed.replay(poses.track_ids, poses.boxes, time)
     for (poses, time), (expected, _) in zip(frames, whole, strict=True):
         if time >= 8:
             np.testing.assert_array_equal(resumed.update(poses, time).track_ids, expected.track_ids)

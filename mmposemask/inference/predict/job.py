@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from mmposemask.compat import require_stack
 from mmposemask.errors import InputError
 from mmposemask.inference.export import with_kept_int8
 from mmposemask.inference.footage import Footage
@@ -15,6 +14,7 @@ from mmposemask.inference.predict.inputs import find_sources, only_folder
 from mmposemask.inference.predict.lines import FORMAT
 from mmposemask.inference.predict.photos import predict_photos
 from mmposemask.inference.predict.run import Drawing, Run, Selection
+from mmposemask.inference.predict.videos import predict_video
 from mmposemask.inference.record import model_record
 from mmposemask.outputs import ledger_of
 from mmposemask.seating.plan import NO_CONSENT
@@ -43,9 +43,6 @@ def predict(
     videos = [] if boxes else [source for source in sources if source.is_video]
     if boxes and not photos:
         raise InputError("--boxes is for images; for video, give boxes to PosePipeline.stream")
-    if videos:
-        require_stack(["trackers"])
-        from mmposemask.inference.predict.videos import predict_video
 
     folder = only_folder(inputs)
     footage = Footage(sources, boxes, folder, selection.start, selection.end)

@@ -1,10 +1,10 @@
 """Poses of a video, a line a frame."""
 
 import glob
-from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 from tqdm import tqdm
 
 from mmposemask.errors import InputError
@@ -13,11 +13,9 @@ from mmposemask.inference.predict.layout import DRAWN_FOLDERS, POSES_SUFFIX, REC
 from mmposemask.inference.predict.lines import Line, append_line, read_lines
 from mmposemask.inference.predict.run import Drawing, Run, Selection
 from mmposemask.inference.prefetch import prefetched
-from mmposemask.inference.tracking import MEMORY_SECONDS, Tracker
+from mmposemask.inference.tracking import Tracker
 from mmposemask.media import Frame, VideoReader, write_video
 from mmposemask.outputs import claim_run, fingerprint
-
-_MIN_REPLAYED_FRAMES = 5
 
 
 def predict_video(run: Run, source: Source, selection: Selection) -> None:
@@ -39,11 +37,10 @@ def predict_video(run: Run, source: Source, selection: Selection) -> None:
         overwrite=run.overwrite,
     )
 
-    done, recent, next_id = _progress(path)
-    replayed = [(line.poses(run.pipeline.skeleton), line.time or 0.0) for line in recent]
-    frames = _readable(run, reader.frames(after=recent[-1].frame if recent else None))
+    tracker, done, last = _progress(path)
+    frames = _readable(run, reader.frames(after=last))
     with tqdm(desc=source.name, total=len(reader), initial=done, unit="frame") as bar:
-        for poses in run.pipeline.track(frames, Tracker.resume(replayed, next_id)):
+        for poses in run.pipeline.track(frames, tracker):
             append_line(path, Line.of(poses))
             done += 1
             bar.update()
@@ -54,20 +51,15 @@ def predict_video(run: Run, source: Source, selection: Selection) -> None:
             _draw(run, run.drawing, source, reader, path)
 
 
-def _progress(path: Path) -> tuple[int, deque[Line], int]:
-    """How many frames are done, those that a tracker remembers, and the next free track id."""
-    done, next_id = 0, 1
-    recent: deque[Line] = deque()
+def _progress(path: Path) -> tuple[Tracker, int, int | None]:
+    """The tracker as an earlier run left it, how many frames are done, and the last one's index."""
+    tracker, done, last = Tracker(), 0, None
     for line in read_lines(path):
-        done += 1
-        next_id = max([next_id, *((person.track_id or 0) + 1 for person in line.people)])
-        recent.append(line)
-        while (
-            len(recent) > _MIN_REPLAYED_FRAMES
-            and (line.time or 0) - (recent[1].time or 0) > MEMORY_SECONDS
-        ):
-            recent.popleft()
-    return done, recent, next_id
+        ids = np.array([person.track_id for person in line.people], int)
+        boxes = np.reshape([person.box for person in line.people], (-1, 4))
+        tracker.replay(ids, boxes, line.time or 0.0)
+        done, last = done + 1, line.frame
+    return tracker, done, last
 
 
 def _readable(run: Run, frames: Iterator[Frame]) -> Iterator[Frame]:
