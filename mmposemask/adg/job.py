@@ -6,18 +6,25 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from mmposemask.adg.label import label_frames, list_frames, read_sources
-from mmposemask.adg.plan import Plan, plan_crops
+import numpy as np
+
+from mmposemask.adg.label import label_frames
+from mmposemask.adg.plan import Plan, crop_windows, plan_crops
 from mmposemask.adg.render import render_crops
 from mmposemask.adg.report import build_report
-from mmposemask.adg.targets import SPLITS, Targets
+from mmposemask.adg.sources import list_frames, outside_zones, read_sources, with_regions
+from mmposemask.adg.targets import Targets
 from mmposemask.adg.verify import Row, check_images, results_table
 from mmposemask.errors import InputError
 from mmposemask.evaluation.distribution import Distribution
 from mmposemask.labels import Labels, read_labels, select_joints, write_labels
-from mmposemask.labels.frames import labels_fingerprint
+from mmposemask.labels.frames import image_paths, labels_fingerprint, pixel_boxes
 from mmposemask.labels.schema import naming
-from mmposemask.outputs import claim_run, fingerprint
+from mmposemask.labels.split import SPLITS
+from mmposemask.outputs import claim_run
+from mmposemask.reports.dataset import add_samples
+from mmposemask.seating.consent import near_zones, read_zones, zone_record
+from mmposemask.seating.plan import NO_CONSENT, SeatPlan
 from mmposemask.skeleton import Skeleton
 
 logger = logging.getLogger("mmposemask")
@@ -38,6 +45,7 @@ class Sources:
     cache: Path | None = None  # by default in the output folder
     min_joint_score: float = 0.3
     joints: Sequence[str] = ()  # by default all
+    seats: Path | None = None  # whose no-consent zones are blanked
 
 
 def generate(
@@ -57,7 +65,8 @@ def generate(
     """
     targets.counts()  # fails now, rather than after the labelling
     _check_places(sources, out)
-    labels = _poses(sources, out)
+    seats = read_zones(sources.seats) if sources.seats else None
+    labels = _poses(sources, seats, out)
     small = max(each.width * each.height for each in labels.images) <= _MOST_PIXELS_TO_COMPARE
     plan = plan_crops(labels, targets, seed, sources.images if small else None)
     if plan.misses and not closest:
@@ -69,7 +78,8 @@ def generate(
         "format": FORMAT,
         **asdict(targets),
         "seed": seed,
-        "frames": _frames_fingerprint(labels, sources.images),
+        "no_consent_zones": zone_record(seats),
+        "frames": labels_fingerprint(labels),
         "crops": [labels_fingerprint(part) for part in plan.splits.values()],
     }
     written = [f"annotations/{name}.json" for name in SPLITS]
@@ -82,8 +92,8 @@ def generate(
         overwrite=overwrite,
     )
     crops = [image for part in plan.splits.values() for image in part.images]
-    render_crops(crops, sources.images, out / "images", workers)
-    return _write_and_verify(plan, targets, out, blur=blur)
+    render_crops(crops, sources.images, out / "images", workers, seats)
+    return _write_and_verify(plan, targets, seats, out, blur=blur)
 
 
 def _check_places(sources: Sources, out: Path) -> None:
@@ -93,34 +103,41 @@ def _check_places(sources: Sources, out: Path) -> None:
         raise InputError(f"{sources.images}: is where the crops would go; choose another --out")
 
 
-def _poses(sources: Sources, out: Path) -> Labels:
-    if sources.labels:
-        labels = read_sources(sources.labels, sources.images)
-        if not labels.has_pose.any():
-            raise InputError(f"{sources.labels}: has boxes only; give it as --boxes")
-    else:
-        frames = (
-            read_sources(sources.boxes, sources.images)
-            if sources.boxes
-            else list_frames(sources.images, leave_out=out / "images")
-        )
-        cache = sources.cache or out / "cache"
+def _poses(sources: Sources, seats: SeatPlan | None, out: Path) -> Labels:
+    given = sources.labels or sources.boxes
+    images = sources.images
+    labels = read_sources(given, images) if given else list_frames(images, out / "images")
+    if sources.labels and not labels.has_pose.any():
+        raise InputError(f"{sources.labels}: has boxes only; give it as --boxes")
+    if seats:
+        labels = outside_zones(labels, seats)
+    if not sources.labels:
         labels = label_frames(
-            frames, sources.images, sources.models, cache, sources.min_joint_score
+            labels,
+            images,
+            {**sources.models, "seats": sources.seats},
+            sources.cache or out / "cache",
+            boxes_given=bool(given),
+            zones=zone_record(seats),
+            min_joint_score=sources.min_joint_score,
         )
+    if seats:  # what shows of somebody around a zone is no background
+        zones = pixel_boxes(seats.boxes(NO_CONSENT), np.array(seats.size))
+        labels = with_regions(outside_zones(labels, seats), [zones] * len(labels.images))
     if sources.joints:
         with naming(sources.labels or "the pose model"):
             labels = select_joints(labels, Skeleton.from_names(sources.joints))
+    if not labels.has_pose.any():
+        raise InputError(
+            f"{given or images}: nobody has a pose; check the models, --min-joint-score, "
+            "--joints and --seats"
+        )
     return labels
 
 
-def _frames_fingerprint(labels: Labels, folder: Path) -> str:
-    """Other pixels under the same labels must not be mixed with crops that are already there."""
-    entries = [replace(e, extra={"file": fingerprint(folder / e.file_name)}) for e in labels.images]
-    return labels_fingerprint(replace(labels, images=tuple(entries)))
-
-
-def _write_and_verify(plan: Plan, targets: Targets, out: Path, *, blur: bool) -> list[Row]:
+def _write_and_verify(
+    plan: Plan, targets: Targets, seats: SeatPlan | None, out: Path, *, blur: bool
+) -> list[Row]:
     splits = {}
     for name, labels in plan.splits.items():
         path = out / "annotations" / f"{name}.json"
@@ -130,8 +147,9 @@ def _write_and_verify(plan: Plan, targets: Targets, out: Path, *, blur: bool) ->
     check_images(splits, out / "images")
     measured = {name: Distribution.of(labels) for name, labels in splits.items()}
     table = results_table(splits, measured, targets)
-    page = build_report(
-        splits, measured, table, plan.method, plan.misses, out / "images", blur=blur
-    )
+    page, shown = build_report(splits, measured, table, plan), next(iter(splits.values()))
+    if seats and blur:  # somebody who leans out of a zone has no pose by which to find their face
+        shown = shown.of_images(~near_zones(crop_windows(shown), seats))
+    add_samples(page, shown, image_paths(shown, out / "images", out), blur=blur)
     page.write(out / REPORT)
     return table

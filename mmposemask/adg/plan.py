@@ -75,6 +75,12 @@ def plan_crops(sources: Labels, targets: Targets, seed: int, images: Path | None
     return Plan({name: planned[name] for name in counts}, split.method, tuple(misses))
 
 
+def crop_windows(crops: Labels) -> np.ndarray:
+    """(images, 4) where each image of a split lies in its source frame, as xyxy."""
+    boxes = np.array([image.extra["crop"] for image in crops.images])
+    return np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]])
+
+
 def _frames(labels: Labels) -> list[Labels]:
     return [
         replace(labels[rows], images=(image,), image_index=np.zeros(len(rows), int))

@@ -13,12 +13,18 @@ from tqdm import tqdm
 
 from mmposemask.labels import ImageEntry
 from mmposemask.media import image_size, read_image, write_image
+from mmposemask.seating.consent import blank_zones
+from mmposemask.seating.plan import SeatPlan
 
 _DECODED_BYTES = 2_200_000_000  # of all the frames in memory at once: two of PANDA's
 
 
 def render_crops(
-    crops: Iterable[ImageEntry], sources: Path, out: Path, workers: int | None = None
+    crops: Iterable[ImageEntry],
+    sources: Path,
+    out: Path,
+    workers: int | None = None,
+    seats: SeatPlan | None = None,
 ) -> None:
     """Write each of `crops` that `out` lacks. A frame is decoded once, and only if it is needed."""
     for scratch in out.glob(".*.partial.jpg"):  # left by a kill
@@ -35,7 +41,8 @@ def render_crops(
     encoders = ThreadPoolExecutor(workers)  # OpenCV and libvips release the GIL
 
     def render_frame(source: Path) -> int:
-        write = partial(_write_crop, read_image(source), out)
+        frame = blank_zones(read_image(source), seats) if seats else read_image(source)
+        write = partial(_write_crop, frame, out)
         return len(list(encoders.map(write, by_source[source])))
 
     total = sum(map(len, by_source.values()))

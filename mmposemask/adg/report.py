@@ -1,15 +1,14 @@
 """The page of a generated dataset."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from mmposemask.adg.plan import Plan
 from mmposemask.adg.verify import Row, shared_frames
 from mmposemask.evaluation.distribution import Distribution
 from mmposemask.labels import Labels
-from mmposemask.reports.dataset import add_samples
 from mmposemask.reports.page import Page
 
 _BINS = 30
@@ -19,22 +18,19 @@ def build_report(
     splits: Mapping[str, Labels],
     measured: Mapping[str, Distribution],
     table: Sequence[Row],
-    method: str,
-    misses: Sequence[str],
-    images: Path,
-    *,
-    blur: bool,
+    plan: Plan,
 ) -> Page:
+    """Of `splits`, as they were read back from their files."""
     first = next(iter(splits.values()))
     page = Page("Generated dataset")
     if first.info.get("model_labelled"):
         model = first.info.get("model", "a model")
         page.paragraph(f"These poses are model-labelled, by {model}.", warning=True)
-    for miss in misses:
+    for miss in plan.misses:
         page.paragraph(f"{miss}.", warning=True)
     page.heading("Targets and results")
     page.paragraph(
-        f"Measured on the written files. {method} "
+        f"Measured on the written files. {plan.method} "
         f"Source frames in more than one split: {shared_frames(splits)}."
     )
     page.table(table[0], table[1:])
@@ -47,7 +43,6 @@ def build_report(
     ):
         values = {name: getattr(each, column) for name, each in measured.items()}
         page.figure(_histograms(values, title), caption)
-    add_samples(page, first, [str(images / each.file_name) for each in first.images], blur=blur)
     return page
 
 

@@ -13,6 +13,7 @@ from mmposemask.adg.goals import (
     people_tolerance,
     scale_shares,
 )
+from mmposemask.adg.plan import crop_windows
 from mmposemask.adg.targets import Targets
 from mmposemask.errors import InputError
 from mmposemask.evaluation.crowding import highest_overlaps
@@ -59,9 +60,8 @@ def _cells(
         return name, "" if wanted is None else f"{wanted:.3f}", f"{value:.3f}{' missed' * missed}"
 
     images, people = len(labels.images), got.people[got.people > 0]
-    crops = np.array([image.extra["crop"] for image in labels.images])
     sources = np.unique([image.extra["source"] for image in labels.images], return_inverse=True)[1]
-    windows = np.hstack([crops[:, :2], crops[:, :2] + crops[:, 2:]])
+    windows = crop_windows(labels)
     likeness = max(highest_overlaps(windows[sources == each]).max() for each in np.unique(sources))
 
     yield "images", f"{targets.count:,}", f"{images:,}{' missed' * (images != count)}"
@@ -79,6 +79,6 @@ def _cells(
         below = float(np.mean(got.scales < scale))
         yield mean(f"share below scale {scale:.3g}", below, share, SCALE_TOLERANCE)
     yield "median scale", "", f"{np.median(got.scales):.3f}"
-    widths = f"{crops[:, 2].min()} to {crops[:, 2].max()}"
-    yield "crop width", "{} to {}".format(*targets.crop_width), widths
+    widths = windows[:, 2] - windows[:, 0]
+    yield "crop width", "{} to {}".format(*targets.crop_width), f"{widths.min()} to {widths.max()}"
     yield "highest IoU of two crops", "", f"{likeness:.2f}"

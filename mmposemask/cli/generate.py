@@ -10,6 +10,7 @@ from mmposemask.cli.options import (
     add_no_blur,
     add_out_folder,
     add_overwrite,
+    add_seats,
     add_seed,
     add_splits,
     at_least,
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("images", type=Path, metavar="IMAGES", help="the folder of the source frames")
     add_out_folder(parser)
+    add_seats(parser)
     add_seed(parser)
     add("--workers", type=whole, metavar="N", help="threads that render (default: one a core)")
     add("--closest", action="store_true", help="go on even if a target is out of reach")
@@ -100,6 +102,7 @@ def run(args: argparse.Namespace) -> None:
         args.cache,
         args.min_joint_score,
         args.joints,
+        args.seats,
     )
     table = generate(
         sources,

@@ -17,6 +17,8 @@ from mmposemask.media import VideoReader, image_size, read_image, write_image
 from mmposemask.media.variety import varied_frames
 from mmposemask.outputs import claim_run, fingerprint, write_result
 from mmposemask.poses import Poses
+from mmposemask.seating.consent import blank_zones, zone_record
+from mmposemask.seating.plan import SeatPlan
 
 INDEX, IMAGES = "frames.json", "images"
 _RECORD, _CANDIDATES = "frames.settings.json", ".candidates"
@@ -51,15 +53,21 @@ def sample_frames(
     count: int,
     *,
     ranking: Ranking | None = None,
+    seats: SeatPlan | None = None,
     overwrite: bool = False,
 ) -> list[Path]:
     """Write `count` varied frames to `out/images`, and a COCO file of them; returns their paths.
 
-    Videos share the count by their length, and may hold fewer. The same call resumes.
+    Videos share the count by their length, and may hold fewer. The no-consent zones of `seats`
+    are blanked before a frame is written or ranked. The same call resumes.
     """
-    opened = _open(videos)
-    tags = [video.tag for video in opened]
-    settings = {"videos": tags, "count": count, "ranking": ranking and ranking.settings}
+    opened = _open(videos, seats)
+    settings = {
+        "videos": [video.tag for video in opened],
+        "count": count,
+        "ranking": ranking and ranking.settings,
+        "no_consent_zones": zone_record(seats),
+    }
     outputs = INDEX, f"{IMAGES}/*_*[0-9]ms.jpg", _CANDIDATES
     claim_run(out / _RECORD, settings, outputs=outputs, inputs=videos, overwrite=overwrite)
     if not (out / INDEX).exists():
@@ -68,18 +76,20 @@ def sample_frames(
             candidate
             for video, quota in zip(opened, quotas, strict=True)
             if quota
-            for candidate in _varied(_candidates(video, quota, out / _CANDIDATES), quota)
+            for candidate in _varied(_candidates(video, quota, seats, out / _CANDIDATES), quota)
         ]
         _write(_most_unsure(chosen, count, ranking) if ranking else chosen, out)
     shutil.rmtree(out / _CANDIDATES, ignore_errors=True)
     return [out / IMAGES / image.file_name for image in read_labels(out / INDEX).images]
 
 
-def _open(paths: Sequence[Path]) -> list[_Video]:
+def _open(paths: Sequence[Path], seats: SeatPlan | None) -> list[_Video]:
     """Each different video once."""
     by_content: dict[str, _Video] = {}
     for path in tqdm(paths, "Opening videos", leave=False, disable=None):
         reader, digest = VideoReader(path), fingerprint(path)[-8:]
+        if seats:
+            seats.require_size(next(iter(reader)).image.shape[1::-1], path)
         stem = re.sub(r"\W+", "-", path.stem)[:48].strip("-") or "video"
         by_content.setdefault(digest, _Video(f"{stem}-{digest}", reader))
     return list(by_content.values())
@@ -95,7 +105,9 @@ def _quotas(videos: Sequence[_Video], count: int) -> list[int]:
     return quotas.tolist()
 
 
-def _candidates(video: _Video, quota: int, folder: Path) -> list[_Candidate]:
+def _candidates(
+    video: _Video, quota: int, seats: SeatPlan | None, folder: Path
+) -> list[_Candidate]:
     """Evenly spread frames, kept on disk so that memory stays small and a rerun resumes."""
     reader = video.reader
     wanted = max(_CANDIDATES_A_FRAME * quota, _LEAST_CANDIDATES)
@@ -111,8 +123,9 @@ def _candidates(video: _Video, quota: int, folder: Path) -> list[_Candidate]:
     if missing := [index for index, each in found.items() if not each.path.exists()]:
         done = len(found) - len(missing)
         frames = reader.frames_at(missing)
-        for frame in tqdm(frames, video.tag, len(found), initial=done, unit="frame"):
-            write_image(found[frame.index].path, frame.image)
+        for frame in tqdm(frames, video.tag, len(found), initial=done, unit="frame", disable=None):
+            image = blank_zones(frame.image, seats) if seats else frame.image
+            write_image(found[frame.index].path, image)
     reader.log_damage()
     return [each for each in found.values() if each.path.exists()]
 
@@ -130,7 +143,7 @@ def _varied(candidates: list[_Candidate], quota: int) -> list[_Candidate]:
 
 def _most_unsure(candidates: list[_Candidate], count: int, ranking: Ranking) -> list[_Candidate]:
     scored = []
-    for candidate in tqdm(candidates, "Ranking", unit="frame"):
+    for candidate in tqdm(candidates, "Ranking", unit="frame", disable=None):
         kept = candidate.path.with_suffix(".json")
         if not kept.exists():
             value = round(ranking.unsureness(candidate.path), 4)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from mmposemask.inference.pipeline import PosePipeline
-from mmposemask.outputs import fingerprint
+from mmposemask.inference.record import model_record
 from mmposemask.training.frames import Ranking
 
 
@@ -21,6 +21,4 @@ def unsure_ranking(models: Mapping[str, Any]) -> Ranking:
         scores = pipeline(path).keypoint_scores.clip(0, 1)
         return float(1 - scores.mean()) if scores.size else 0.0
 
-    given = {key: value for key, value in models.items() if value is not None and key != "device"}
-    settings = {key: fingerprint(str(value)) for key, value in given.items()}
-    return Ranking(unsureness, {"by": "unsure", **settings})
+    return Ranking(unsureness, model_record(models))

@@ -10,6 +10,8 @@ import pytest
 from pycocotools.coco import COCO
 
 from mmposemask.adg import render
+from mmposemask.adg.label import label_frames
+from mmposemask.adg.sources import read_sources
 from mmposemask.cli.main import main
 from mmposemask.labels import read_labels, write_labels
 from mmposemask.labels.check import check_labels
@@ -131,12 +133,11 @@ def test_refusals_write_nothing(classrooms, tmp_path, capsys, options, complaint
 
 
 def test_labels_are_cached_and_boxes_without_a_pose_stay(classrooms, narrow_vitpose, tmp_path):
-    from mmposemask.adg.label import label_frames, read_sources
-
     boxes = read_sources(classrooms / "annotations" / "val.json", classrooms / "images")
     models, cache = {"pose": narrow_vitpose[0]}, tmp_path / "cache"
     regions = replace(boxes, is_crowd=np.arange(len(boxes)) == 0)
-    labels = label_frames(regions, classrooms / "images", models, cache, 1e-6)
+    settings = dict(boxes_given=True, zones=[], min_joint_score=1e-6)
+    labels = label_frames(regions, classrooms / "images", models, cache, **settings)
     assert np.allclose(np.sort(labels.boxes, axis=0), np.sort(boxes.boxes, axis=0), atol=0.01)
     assert np.allclose(labels.boxes[~labels.has_pose], boxes.boxes[:1], atol=0.01)
 

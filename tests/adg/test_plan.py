@@ -73,6 +73,27 @@ def test_nobody_in_a_crop_is_left_as_background(plan, squares):
             assert np.abs(labels.boxes[rows] - box).max(axis=1).min() < 1e-6
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_crops_labels_map_back_to_its_frame(squares, seed):
+    rng = np.random.default_rng(seed)
+    shape = dict(aspect=rng.uniform(0.5, 2), output_width=int(rng.integers(200, 900)))
+    sources = replace(squares, scores=squares.ids.astype(float))  # a mark that a crop keeps
+    targets = Targets(count=20, splits=(1, 0, 0), crop_width=(300, 1500), **shape)
+    labels = plan_crops(sources, targets, seed).splits["train"]
+    assert labels.has_pose.sum() >= 20
+    for row in np.flatnonzero(labels.has_pose):
+        image, own = labels.images[labels.image_index[row]], int(labels.scores[row]) - 1
+        assert image.extra["source"] == squares.images[squares.image_index[own]].file_name
+        corner, size = np.reshape(image.extra["crop"], (2, 2))
+        pixel, truth = size / (image.width, image.height), squares.keypoints[own]
+        inside = ((corner <= truth) & (truth < corner + size)).all(axis=1)
+        assert (labels.visibility[row] == squares.visibility[own] * inside).all()
+        kept = labels.visibility[row] > 0
+        np.testing.assert_allclose(corner + labels.keypoints[row, kept] * pixel, truth[kept])
+        box = squares.boxes[own].reshape(2, 2).clip(corner, corner + size)
+        np.testing.assert_allclose(corner + labels.boxes[row].reshape(2, 2) * pixel, box)
+
+
 def test_open_targets_are_matched_between_splits(squares):
     sparser = squares[(squares.image_index % 2 == 0) | (squares.ids % 3 > 0)]
     plan = plan_crops(sparser, Targets(count=300, splits=(4, 1, 1), max_people=30), seed=1)

@@ -9,6 +9,7 @@ from mmposemask.errors import InputError
 from mmposemask.labels import read_labels
 from mmposemask.labels.origins import find_origins
 from mmposemask.media import VideoReader, read_image, video
+from mmposemask.seating.plan import Region, SeatPlan, encode_plan
 from mmposemask.training import frames
 from mmposemask.training.frames import Ranking, sample_frames
 
@@ -88,6 +89,23 @@ def test_an_interrupted_run_resumes_and_another_is_refused(tmp_path, monkeypatch
         sample_frames(videos, tmp_path / "out", 3)
     sample_frames(videos, tmp_path / "out", 3, overwrite=True)
     assert len(list((tmp_path / "out" / "images").iterdir())) == 3
+
+
+def test_a_no_consent_zone_is_blanked_before_a_frame_is_ranked_or_written(tmp_path, capsys):
+    path, out, seats = film(tmp_path / "a.mp4", 9), tmp_path / "out", tmp_path / "seats.csv"
+    plan = SeatPlan((256, 32), (Region("no-consent", "", (0, 0, 32, 32)),))
+    ranking = Ranking(lambda path: float(read_image(path).max()), {})
+    sample_frames([path], tmp_path / "ranked", 3, ranking=ranking, seats=plan)
+    assert all(i.extra["unsure"] < 128 for i in read_labels(tmp_path / "ranked/frames.json").images)
+
+    command = ["data", "frames", str(path), "--out", str(out), "--count", "3"]
+    seats.write_bytes(encode_plan(replace(plan, size=(512, 64))))
+    assert main([*command, f"--seats={seats}"]) == 2
+    assert "a.mp4: is 256 x 32" in capsys.readouterr().err and not out.exists()
+    seats.write_bytes(encode_plan(plan))
+    assert (main(command), main([*command, f"--seats={seats}"])) == (0, 2)
+    assert main([*command, f"--seats={seats}", "--overwrite"]) == 0
+    assert [read_image(each).max() < 128 for each in out.rglob("*.jpg")] == [True] * 3
 
 
 def test_a_ranking_keeps_the_most_unsure(tmp_path):
