@@ -13,7 +13,6 @@ from mmposemask.errors import InputError
 from mmposemask.labels.schema import naming, read_text
 
 _NUMBER = re.compile(r"[-+]?(\d{1,9}([.,]\d*)?|[.,]\d+)([eE][-+]?0?\d)?")
-_CLOCK = re.compile(r"\d{1,4}(:[0-5]?\d){1,2}([.,]\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _FORMULA_GUARD = re.compile(r"^'(?=[-=+@])")
 
@@ -53,9 +52,10 @@ class Row:
         """Seconds, from a number of them or from [H:]MM:SS."""
         if ":" not in self[column]:
             return self.number(column)
-        if not _CLOCK.fullmatch(self[column]):
-            raise self.fault(column, "write seconds, or [H:]MM:SS from the start of the video")
-        return seconds(self[column].replace(",", "."))
+        try:
+            return seconds(self[column].replace(",", "."))
+        except ValueError:
+            raise self.fault(column, "write seconds, or [H:]MM:SS from the video's start") from None
 
 
 def read_rows(path: Path, columns: Sequence[str]) -> list[Row]:
