@@ -12,6 +12,7 @@ from mmposemask.actions.recording import Recording, read_recording, video_name
 from mmposemask.errors import InputError
 from mmposemask.inference.predict.layout import POSES_SUFFIX
 from mmposemask.labels.clips import Clip
+from mmposemask.labels.image_names import files_under
 
 _TEST_SHARE, _VAL_SHARE = 1 / 4, 1 / 6
 
@@ -23,7 +24,7 @@ def gather_clips(
 
     Classes and splits depend on names alone, so they are the same for any pose model.
     """
-    paths = sorted(folder.rglob(f"*{POSES_SUFFIX}"))
+    paths = [path for path in files_under(folder, {".jsonl"}) if path.name.endswith(POSES_SUFFIX)]
     classes = sorted({path.parent.name for path in paths})
     if len(classes) < 2 or any(path.parent == folder for path in paths):
         raise InputError(
@@ -58,7 +59,9 @@ def split_actors(actors: Sequence[str], val: Sequence[str], test: Sequence[str])
     for split, named in ("test", test), ("val", val):
         for actor in dict.fromkeys(name.casefold() for name in named):
             if actor not in free:
-                raise InputError(f"--{split} {actor}: is no actor, or is named twice; {known}")
+                raise InputError(
+                    f"--{split}-actors: {actor} is no actor, or is named twice; {known}"
+                )
             free.remove(actor)
             splits[actor] = split
     for split, share in ("test", _TEST_SHARE), ("val", _VAL_SHARE):

@@ -85,7 +85,7 @@ def report_actions(
 
     written = []
     if not by_track and not plan.names(SEAT):
-        write_result(own_seats, encode_plan(analysis.plan), overwrite=overwrite)
+        _keep_seats(analysis.plan, own_seats, overwrite=overwrite)
         written.append(own_seats)
     record = {
         "format": FORMAT,
@@ -116,6 +116,17 @@ def _plan(poses: Path, seats: Path | None) -> SeatPlan:
     plan = read_plan(seats)
     plan.require_size(settings.size, poses)
     return plan
+
+
+def _keep_seats(plan: SeatPlan, path: Path, *, overwrite: bool) -> None:
+    """Seats may be added to the file that `plan` came from. No other is ever replaced."""
+    content = encode_plan(plan)
+    if path.exists() and path.read_bytes() != content and not path.samefile(plan.source):
+        raise InputError(
+            f"{path}: holds other seats, which may be your edits; give it as --seats, with the "
+            "zones in it, or delete it to find them anew"
+        )
+    write_result(path, content, overwrite=overwrite)
 
 
 def _contents(analysis: Analysis, agreements: list[Agreement], name: str) -> dict[str, bytes]:

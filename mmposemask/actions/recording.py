@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 from tqdm import tqdm
 
+from mmposemask.actions.body import SHOULDERS
 from mmposemask.errors import InputError
 from mmposemask.inference.predict.layout import POSES_SUFFIX, RECORD_SUFFIX
 from mmposemask.inference.predict.lines import FORMAT, read_lines
@@ -132,11 +133,15 @@ def _checked_frames(path: Path, skeleton: Skeleton) -> Iterator[Poses]:
 
 
 def _with_coco_joints(poses: Poses) -> Poses:
-    """Joints are matched by name, and those that the model lacks score 0."""
+    """Joints are matched by name, and those that the model lacks score 0.
+
+    These lie on a shoulder, where they add nothing to the body's size.
+    """
     if poses.skeleton is COCO:
         return poses
     places = poses.skeleton.indices(COCO.names)
-    taken, present = [place or 0 for place in places], [place is not None for place in places]
+    present = [place is not None for place in places]
+    taken = [places[SHOULDERS.start] if place is None else place for place in places]
     return replace(
         poses,
         keypoints=poses.keypoints[:, taken],

@@ -78,6 +78,46 @@ def test_who_stands_up_and_hides_the_pupil_behind_does_not_become_them(record, p
     assert spans(analysis, 1, "standing", YES) == [[10, 18]]
 
 
+@pytest.mark.parametrize(("posture", "drop"), [("standing", 0), ("head_down", 34)])
+def test_a_posture_held_for_half_the_time_is_no_second_seat(record, pupil, posture, drop):
+    def script(t):
+        return [pupil(1, 200, 200 + drop, posture) if t >= 16 else pupil(1, 200, 200)]
+
+    analysis = analyse(record(script, TIMES))
+    assert analysis.plan.boxes("seat").tolist() == [[160, 160, 240, 240]]
+    assert spans(analysis, 0, posture, YES) == [[16, 30]]
+
+
+def test_who_walks_round_to_the_seat_behind_has_had_two(record, pupil):
+    def script(t):
+        return [pupil(1, *(np.interp(t, [13, 15, 17], way) for way in ways))]
+
+    ways = (200, 400, 200), (250, 225, 200)
+    analysis = analyse(record(script, TIMES))
+    assert analysis.plan.boxes("seat")[:, 1].tolist() == [160, 210]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_seats_depend_neither_on_the_order_of_people_nor_on_their_ids(record, pupil, seed):
+    rng = np.random.default_rng(seed)
+    grid = [(x, y) for x in range(80, 600, 100) for y in (150, 200, 250)]  # rows tie in height
+    postures = rng.choice([None] * 12 + list(POSTURES), (6, len(grid)))
+    found = rng.random((len(TIMES), len(grid))) > 0.1
+
+    def seats(ids, order):
+        def script(t):
+            people = order(np.flatnonzero(found[int(4 * t)]))
+            return [pupil(ids[i], *grid[i], postures[int(t // 5), i]) for i in people]
+
+        analysis = analyse(record(script, TIMES))
+        keypoints = analysis.recording.poses.keypoints
+        return analysis.plan, [keypoints[seat.rows].tolist() for seat in analysis.subjects]
+
+    in_order = seats(np.arange(len(grid)), np.sort)
+    assert len(in_order[1]) == len(grid)
+    assert seats(rng.permutation(len(grid)), rng.permutation) == in_order
+
+
 def test_a_walker_does_not_take_the_empty_seat_that_they_pass(record, pupil):
     recording = record(lambda t: [pupil(1, 50 * t - 300, 200, "hand_raised")], TIMES)
     plan = SeatPlan(recording.size, (Region("seat", "A", (160, 160, 240, 240)),))

@@ -10,7 +10,7 @@ import pytest
 
 from mmposemask.cli.main import main
 from mmposemask.media import read_image, write_image
-from mmposemask.seating.plan import read_plan
+from mmposemask.seating.plan import SeatPlan, encode_plan, read_plan
 from mmposemask.skeleton import COCO
 
 TIMES = np.arange(0, 20, 0.5)
@@ -61,6 +61,17 @@ def test_edited_seats_are_used_and_never_replaced(lesson):
     summary = table("summary")
     assert summary[0][0] == "'=Ada$"
     assert summary[-1] == ["Back", "0.0", "turned_away", "", "", "", "0.0", "20.0"]
+
+
+def test_edited_seats_survive_a_run_with_a_file_of_zones(lesson, capsys):
+    Path("zones.csv").write_bytes(encode_plan(SeatPlan((640, 480))))
+    assert actions("--seats", "zones.csv") == actions("--seats", "zones.csv") == 0
+    SEATS.write_bytes(edited := SEATS.read_bytes().replace(b"S1", b"Ada"))
+    assert actions("--seats", "zones.csv", "--overwrite") == 2
+    assert "may be your edits" in capsys.readouterr().err and SEATS.read_bytes() == edited
+    Path("zones.csv").replace(SEATS)
+    assert actions("--overwrite") == 0
+    assert read_plan(SEATS).names("seat") == ["S1", "S2"]
 
 
 def test_the_seats_found_keep_the_zones_that_predict_blanked(predicted, pupil):
@@ -134,6 +145,17 @@ def test_joints_are_matched_by_name(predicted, pupil):
     predicted("lesson", reversed_joints, TIMES, joints=["tail", *COCO.names[-2::-1]])
     assert actions("--by-track") == 0
     assert ["1", "hand_raised", "yes", "0.0", "20.0"] in table("intervals")
+
+
+def test_joints_that_a_model_lacks_leave_the_bodys_size_alone(predicted, pupil):
+    def ankles_first_and_no_face(t):
+        person = pupil(1, 200, 200)
+        person.keypoints = person.keypoints[::-1]
+        return [person]
+
+    predicted("lesson", ankles_first_and_no_face, TIMES, joints=[*COCO.names[:4:-1], *"abcde"])
+    assert actions() == 0
+    assert read_plan(SEATS).boxes("seat").tolist() == [[160, 160, 240, 240]]
 
 
 def test_seats_starts_a_file_and_never_shows_a_no_consent_zone(lesson, capsys):
