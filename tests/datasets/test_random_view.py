@@ -9,6 +9,11 @@ JOINTS = np.array([[[150, 40], [180, 70], [110, 80]]], np.float32)  # middle, le
 SWAP = [0, 2, 1]
 
 
+@pytest.fixture(autouse=True)
+def seeded():
+    np.random.seed(0)  # noqa: NPY002 - the transform draws from the global generator
+
+
 def frame(regions=()):
     """300 x 120, with joint `k` as a spot in channel `k`, and each region white."""
     image = np.zeros((120, 300, 3), np.uint8)
@@ -35,6 +40,26 @@ def test_in_the_mirror_image_of_a_wide_frame_left_and_right_swap():
     view = RandomView((300, 120), extent=(1, 1), shift=0, degrees=0, flip=1)(frame())
     np.testing.assert_array_equal(view["img"], frame()["img"][:, ::-1])
     np.testing.assert_allclose(view["keypoints"][0], [[149, 40], [189, 80], [119, 70]])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_two_flips_of_any_shape_change_nothing(seed):
+    rng = np.random.default_rng(seed)
+    size = rng.choice(np.arange(20, 200), 2, replace=False).tolist()
+    given = dict(
+        img=rng.integers(0, 256, (size[1], size[0], 3), np.uint8),
+        keypoints=rng.uniform(0, np.subtract(size, 1), (4, 3, 2)).astype(np.float32),
+        keypoints_visible=rng.random((4, 3)) < 0.7,
+        flip_indices=SWAP,
+        invalid_segs=[],
+    )
+    flip = RandomView(size, extent=(1, 1), shift=0, degrees=0, flip=1)
+    once = flip(given)
+    np.testing.assert_array_equal(once["img"], given["img"][:, ::-1])
+    np.testing.assert_array_equal(once["keypoints_visible"], given["keypoints_visible"][:, SWAP])
+    twice = flip(once)
+    for name in ("img", "keypoints", "keypoints_visible"):
+        np.testing.assert_allclose(twice[name], given[name], atol=1e-4)
 
 
 @pytest.mark.parametrize("size", [(192, 96), (160, 224)])

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 import torch
+from mmpose.datasets.transforms import BottomupResize, PackPoseInputs
 from mmpose.structures import PoseDataSample
+from torch.nn.functional import avg_pool2d
 
 from mmposemask.evaluation import score
 from mmposemask.labels import Labels
@@ -68,3 +70,29 @@ def test_the_flip_test_puts_mirrored_joints_back(perfect_outputs):
     assert len(plain) == 3
     np.testing.assert_allclose(both.keypoints, plain.keypoints, atol=0.01)
     np.testing.assert_allclose(both.keypoint_scores, plain.keypoint_scores, atol=0.01)
+
+
+@pytest.fixture(scope="module")
+def spot_finder(shipped, build):
+    """mmpose's estimator and our decoding, with the image's three channels for heatmaps."""
+    plain = dict(_delete_=True, type="PoseDataPreprocessor", mean=[0] * 3, std=[255] * 3)
+    overrides = {"model.head.num_keypoints": 3, "model.data_preprocessor": plain}
+    model = build(shipped("efficienthrnet-tiny_classrooms-128x128", overrides))
+    model.extract_feat = lambda images: images
+    model.head.forward = lambda x: (avg_pool2d(x, 4), avg_pool2d(x, 2), 0 * x[:, :, None, ::4, ::4])
+    model.test_cfg["grouping"] = {}
+    return model
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_spots_in_a_frame_of_any_shape_come_back_from_the_networks_view(spot_finder, seed):
+    rng = np.random.default_rng(seed)
+    size = rng.integers(60, 400, 2)
+    joints, pixel = rng.uniform(0.2, 0.8, (3, 2)) * size, size.min() / 96
+    apart = np.indices(size).T[:, :, None] - joints
+    image = (255 * np.exp(-(apart**2).sum(-1) / (2 * (4 * pixel) ** 2))).round().astype(np.uint8)
+    frame = dict(img=image, ori_shape=image.shape[:2], flip_indices=[0, 1, 2])
+    packed = PackPoseInputs()(BottomupResize((96, 96), resize_mode="expand")(frame))
+    spot_finder.test_cfg["flip_test"] = seed % 2
+    (sample,) = spot_finder.test_step({name: [value] for name, value in packed.items()})
+    np.testing.assert_allclose(sample.pred_instances.keypoints, [joints], atol=0.5 * pixel)
