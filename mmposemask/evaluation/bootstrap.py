@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 
 from mmposemask.errors import InputError
-from mmposemask.evaluation.matching import RankedPoses
+from mmposemask.evaluation.curves import weighted_measures
+from mmposemask.evaluation.matching import ALL, Matches, match
 from mmposemask.evaluation.scores import MEASURES
-from mmposemask.evaluation.scoring import Matched, match_poses
+from mmposemask.evaluation.scoring import as_scored
 from mmposemask.labels.schema import without_cycle_collection
 from mmposemask.labels.table import Labels
 
 RESAMPLES = 2000
-_RECALL_LEVELS = np.linspace(0, 1, 101)
-_CELLS_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -68,19 +67,19 @@ def compare(
     Poses are matched once. A resample only weighs each image by the times it was drawn. A side
     may be several runs of one model: its figure is their mean, and the runs are resampled too.
     """
-    sides = [
-        [match_poses(truth, run, max_people, partly_labelled) for run in runs]
-        for runs in ([side] if isinstance(side, Labels) else side for side in (first, second))
-    ]
-    if len({run.truth.skeleton.names for runs in sides for run in runs}) > 1:
+    sides: list[list[Matches]] = [[], []]
+    joints = set()
+    for side, runs in zip(sides, (first, second), strict=True):
+        for run in [runs] if isinstance(runs, Labels) else runs:
+            scored, poses, _ = as_scored(truth, run, max_people, partly_labelled)
+            joints.add(scored.require_poses("the truth, on the predicted joints").skeleton.names)
+            side.append(match(scored, poses)[ALL])
+    if len(joints) > 1:
         raise InputError("the two predictions cover different joints; compare like with like")
-    scored = sides[0][0].truth.require_poses("the truth, on the predicted joints")
-    images = len(truth.images)
-    people = np.bincount(scored.image_index[scored.has_pose], minlength=images)
-    generator = np.random.default_rng(0)
+    images, generator = len(truth.images), np.random.default_rng(0)
     draws = _resampled(images, resamples, generator)
-    weights = draws[draws @ people > 0]
-    before, after = (_mean_measures(runs, people, weights, generator) for runs in sides)
+    weights = draws[draws @ sides[0][0].people > 0]
+    before, after = (_mean_measures(runs, weights, generator) for runs in sides)
     change = after - before
     columns = before[0], after[0], change[0], *np.quantile(change[1:], [0.025, 0.975], axis=0)
     rows = np.transpose(columns).tolist()
@@ -95,34 +94,8 @@ def _resampled(count: int, resamples: int, generator: np.random.Generator) -> np
 
 
 def _mean_measures(
-    runs: list[Matched], people: np.ndarray, weights: np.ndarray, generator: np.random.Generator
+    runs: list[Matches], weights: np.ndarray, generator: np.random.Generator
 ) -> np.ndarray:
-    measures = [weighted_measures(run.matches.ranked(), people, weights) for run in runs]
+    measures = [weighted_measures(run, weights)[:, : len(MEASURES)] for run in runs]
     shares = _resampled(len(runs), len(weights) - 1, generator) / len(runs)
     return np.einsum("rs,srm->rm", shares, np.array(measures))
-
-
-def weighted_measures(poses: RankedPoses, people: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """(R, 5) AP, AP50, AP75, AR and F1, if image i has `people[i]` and counts `weights[r, i]`."""
-    blocks = 1 + len(weights) * len(poses.images) // _CELLS_AT_ONCE
-    precision, recall = np.zeros((2, len(weights), len(poses.hits)))
-    for rows in np.array_split(np.arange(len(weights)), min(blocks, len(weights))):
-        counts = weights[rows].astype(np.int32)[:, poses.images]
-        for level, (hits, misses) in enumerate(zip(poses.hits, poses.misses, strict=True)):
-            if hits.any():
-                # Precision peaks only at a hit, so the curve is needed nowhere else.
-                true = counts[:, hits].cumsum(axis=1)
-                taken = (counts * (hits | misses)).cumsum(axis=1, dtype=np.int32)[:, hits]
-                recalls = true / (weights[rows] @ people)[:, None]
-                precision[rows, level] = _average_precision(recalls, true / np.maximum(taken, 1))
-                recall[rows, level] = recalls[:, -1]
-    ap, ar = precision.mean(axis=1), recall.mean(axis=1)
-    f1 = 2 * ap * ar / np.maximum(ap + ar, np.spacing(1))
-    return np.column_stack([ap, precision[:, 0], precision[:, 5], ar, f1])
-
-
-def _average_precision(recalls: np.ndarray, precisions: np.ndarray) -> np.ndarray:
-    """(R,) COCO's 101-point mean under each of the (R, N) curves."""
-    envelope = np.maximum.accumulate(precisions[:, ::-1], axis=1)[:, ::-1]
-    places = np.array([np.searchsorted(curve, _RECALL_LEVELS) for curve in recalls])
-    return np.take_along_axis(np.pad(envelope, ((0, 0), (0, 1))), places, axis=1).mean(axis=1)

@@ -6,18 +6,21 @@ from hotcoco.primitives import bbox_iou
 from mmposemask.labels.table import Labels, to_xywh
 
 
+def box_overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """(N, 4), (M, 4) xyxy -> (N, M): the IoU of each pair."""
+    xywh = to_xywh(first.astype(float)), to_xywh(second.astype(float))
+    return bbox_iou(*xywh, np.zeros(len(second), bool))
+
+
 def highest_overlaps(boxes: np.ndarray) -> np.ndarray:
     """(N, 4) xyxy -> (N,): each box's highest IoU with another, 0 if it is alone."""
-    if len(boxes) < 2:
-        return np.zeros(len(boxes))
-    xywh = to_xywh(boxes.astype(float))
-    overlaps = np.array(bbox_iou(xywh, xywh, [False] * len(boxes)))
+    overlaps = box_overlaps(boxes, boxes)
     np.fill_diagonal(overlaps, 0)
-    return overlaps.max(axis=1)
+    return overlaps.max(axis=1, initial=0)
 
 
 def image_crowding(labels: Labels) -> np.ndarray:
     """For each image, the mean over its people of their highest overlap; 0 if it has nobody."""
-    people = labels[~labels.is_crowd]
-    overlaps = [highest_overlaps(people.boxes[rows]) for rows in people.rows_by_image()]
+    people = (rows[~labels.is_crowd[rows]] for rows in labels.rows_by_image())
+    overlaps = (highest_overlaps(labels.boxes[rows]) for rows in people)
     return np.array([each.mean() if len(each) else 0.0 for each in overlaps])

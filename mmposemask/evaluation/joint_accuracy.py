@@ -1,18 +1,12 @@
 """How well each joint is placed."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
+from mmposemask.evaluation.oks import joint_similarity
 from mmposemask.evaluation.scores import JointAccuracy
 from mmposemask.labels.table import UNLABELLED, Labels
 
 CORRECT_SIMILARITY = 0.5
-
-
-def joint_similarity(squared: np.ndarray, areas: np.ndarray, sigmas: Sequence[float]) -> np.ndarray:
-    """COCO's keypoint similarity of squared distances (..., K) in people of `areas` (...)."""
-    return np.exp(-squared / (2 * areas[..., None] * (2 * np.array(sigmas)) ** 2))
 
 
 def joint_similarities(truth: Labels, keypoints: np.ndarray) -> np.ndarray:
@@ -23,12 +17,12 @@ def joint_similarities(truth: Labels, keypoints: np.ndarray) -> np.ndarray:
 
 
 def joint_accuracies(
-    truth: Labels, predictions: Labels, partners: np.ndarray
+    truth: Labels, poses: Labels, partners: np.ndarray
 ) -> dict[str, JointAccuracy]:
-    """By joint name. `partners` (N,) has the row of each labelled person's pose, or -1."""
+    """By joint name. `partners` (M,) has the row of the person whom each pose hits, or -1."""
     labelled = (truth.visibility > UNLABELLED) & truth.has_pose[:, None]
-    found = truth.has_pose & (partners >= 0)
-    similarities = joint_similarities(truth[found], predictions.keypoints[partners[found]])
+    hits = partners >= 0
+    similarities = joint_similarities(truth[partners[hits]], poses.keypoints[hits])
     correct = (similarities >= CORRECT_SIMILARITY).sum(axis=0).tolist()
     totals, counts = similarities.sum(axis=0).tolist(), labelled.sum(axis=0).tolist()
     return {

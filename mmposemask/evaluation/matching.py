@@ -1,172 +1,105 @@
-"""COCO's keypoint matching and precision-recall curves, computed by hotcoco."""
+"""COCO's greedy matching of poses to people."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
 
-import hotcoco
 import numpy as np
 
-from mmposemask.evaluation.scores import Accuracy
-from mmposemask.labels.table import UNLABELLED, Labels, box_areas, to_xywh
-from mmposemask.labels.writer import to_records
+from mmposemask.evaluation.oks import LEAST_OKS, Pairs, similar_pairs
+from mmposemask.labels.table import UNLABELLED, Labels, box_areas
 
 AreaRange = tuple[float, float]
-ANY_AREA: AreaRange = (0.0, 1e10)
-_OKS_50, _OKS_75 = 0, 5  # among COCO's thresholds 0.5, 0.55, ..., 0.95
+ALL = "all"
+ANY_AREA: AreaRange = (0.0, np.inf)
+THRESHOLDS = np.linspace(LEAST_OKS, 0.95, 10)
+OKS_50, OKS_75 = 0, 5  # among those
 
 
-@dataclass(frozen=True)
-class Indexed:
-    """People in hotcoco's form, which is slow to build and serves any number of matchings."""
-
-    index: hotcoco.COCO
-    scored: Labels
-    rows: int  # scored or not
-
-
-@dataclass(frozen=True)
-class RankedPoses:
-    """N poses, best first, at each of T OKS thresholds. An excused one is neither hit nor miss."""
-
-    images: np.ndarray  # (N,) into the truth's images
-    hits: np.ndarray  # (T, N) bool
-    misses: np.ndarray  # (T, N) bool
-
-
-def index_truth(truth: Labels, joints: np.ndarray) -> Indexed:
-    """`truth`, to be scored on the `joints` (N, K) bool of each person.
-
-    A person with none of those joints is not scored, and excuses the pose that fits their other
-    joints. Dropping those would leave a bare box, which excuses any pose nearby.
-    """
-    scored = truth.has_pose & joints.any(axis=1)
-    index = _index(
-        truth,
-        np.where(scored[:, None], joints, truth.visibility > UNLABELLED),
-        area=truth.areas,
-        iscrowd=truth.is_crowd.astype(int),
-        num_keypoints=joints.sum(axis=1) * scored,
-    )
-    return Indexed(index, truth[scored], len(truth))
-
-
-def index_predictions(predictions: Labels) -> Indexed:
-    """`predictions`, which must lie on the same images as the truth."""
-    scores = np.ones(len(predictions)) if predictions.scores is None else predictions.scores
-    areas = box_areas(predictions.boxes)
-    index = _index(predictions, predictions.visibility, area=areas, score=scores)
-    return Indexed(index, predictions, len(predictions))
-
-
+@dataclass(frozen=True, eq=False)
 class Matches:
-    """Predictions matched to the truth, overall and at each of `sizes` too."""
+    """M poses, best first, at each of T thresholds. An excused one is neither hit nor miss."""
 
-    def __init__(
-        self,
-        truth: Indexed,
-        predictions: Indexed,
-        max_people: int | None,
-        *,
-        sizes: Sequence[AreaRange] = (),
-    ) -> None:
-        self._people, self._rows = truth.scored, truth.rows
-        self._sizes = [ANY_AREA, *sizes]
-        self._evaluation = hotcoco.COCOeval(truth.index, predictions.index, "keypoints")
-        if not len(self._people):
-            return
-        busiest = int(np.bincount(predictions.scored.image_index).max(initial=1))
-        params = self._evaluation.params
-        params.img_ids = list(range(len(self._people.images)))
-        params.kpt_oks_sigmas = list(self._people.skeleton.sigmas)
-        params.max_dets = [min(max_people or busiest, busiest)]
-        params.area_rng = [list(size) for size in self._sizes]
-        params.area_rng_lbl = ["all", *map(str, sizes)]
-        self._evaluation.evaluate()
-        self._evaluation.accumulate()
+    people: np.ndarray  # (images,) how many are scored in each
+    images: np.ndarray  # (M,) into the truth's images
+    hits: np.ndarray  # (T, M) bool
+    misses: np.ndarray  # (T, M) bool
+    partners: np.ndarray  # (M,) the row of the truth that a pose hits at OKS 0.5, or -1
 
-    def accuracy(self, size: AreaRange = ANY_AREA) -> Accuracy:
-        areas = self._people.areas
-        people = int(np.count_nonzero((size[0] <= areas) & (areas <= size[1])))
-        curves, column = self._evaluation.eval, self._sizes.index(size)
-        if not people or curves is None:
-            return Accuracy(people)
-        precision = curves["precision"][:, :, 0, column, 0]  # (OKS thresholds, recall levels)
-        recall = curves["recall"][:, 0, column, 0]  # (OKS thresholds,)
-        return Accuracy(
-            people,
-            ap=float(precision.mean()),
-            ap50=float(precision[_OKS_50].mean()),
-            ap75=float(precision[_OKS_75].mean()),
-            ar=float(recall.mean()),
-            found=float(recall[_OKS_50]),
-        )
-
-    def accuracy_on(self, images: np.ndarray) -> Accuracy:
-        """On the images of a mask alone, from the same matches."""
-        people = int(np.count_nonzero(images[self._people.image_index]))
-        if not people:
-            return Accuracy(people)
-        part = self._evaluation.slice_by({"part": _image_ranks(self._people)[images].tolist()})
-        return Accuracy(
-            people, *(part["part"][key] for key in ("AP", "AP50", "AP75", "AR", "AR50"))
-        )
-
+    @property
     def excused(self) -> int:
         """How many poses matched only something unscored, at OKS 0.5."""
-        return sum(sum(image["dtIgnore"][_OKS_50]) for image in self._images)
-
-    def partners(self) -> np.ndarray:
-        """For each row of the truth, that of the pose matched to it at OKS 0.5, or -1."""
-        partners = np.full(self._rows, -1)
-        for image in self._images:  # ids count rows from 1, and 0 is no match
-            rows = np.array(image["gtIds"], int) - 1
-            partners[rows] = np.array(image["gtMatches"][_OKS_50], int) - 1
-        return partners
-
-    def ranked(self) -> RankedPoses:
-        """What the precision-recall curves are made of."""
-        cap = self._evaluation.params.max_dets[-1]
-        images = sorted(self._images, key=lambda image: image["image_id"])
-
-        def column(key: str, *shape: int) -> np.ndarray:
-            parts = [np.reshape(i[key], (*shape, len(i["dtScores"])))[..., :cap] for i in images]
-            return np.concatenate(parts, axis=-1)
-
-        order = np.argsort(-column("dtScores"), kind="stable")
-        thresholds = len(self._evaluation.params.iou_thrs)
-        matched, ignored = (column(k, thresholds)[:, order] > 0 for k in ("dtMatches", "dtIgnore"))
-        counts = [min(cap, len(image["dtScores"])) for image in images]
-        ranks = np.repeat([image["image_id"] for image in images], counts)
-        owners = np.argsort(_image_ranks(self._people))[ranks]
-        return RankedPoses(owners[order], matched & ~ignored, ~matched & ~ignored)
-
-    @cached_property
-    def _images(self) -> list[dict[str, Any]]:
-        images = self._evaluation.eval_imgs if len(self._people) else []
-        return [each for each in images if each is not None and tuple(each["aRng"]) == ANY_AREA]
+        return int(np.count_nonzero(~self.hits[OKS_50] & ~self.misses[OKS_50]))
 
 
-def _image_ranks(labels: Labels) -> np.ndarray:
-    """Stand-ins for the image ids, in the same order, by which COCO breaks ties between scores."""
-    return np.argsort(np.argsort([image.id for image in labels.images]))
+def best_first(poses: Labels) -> Labels:
+    """In COCO's order, which breaks a tie between scores by image id and then by row."""
+    image_ids = np.array([image.id for image in poses.images], int)[poses.image_index]
+    scores = np.ones(len(poses)) if poses.scores is None else poses.scores
+    return poses[np.lexsort((image_ids, -scores))]
 
 
-def _index(labels: Labels, flags: np.ndarray, **fields: np.ndarray) -> hotcoco.COCO:
-    ranks = _image_ranks(labels)
-    columns = {
-        "id": np.arange(1, len(labels) + 1),
-        "image_id": ranks[labels.image_index],
-        "category_id": np.ones(len(labels), int),
-        "bbox": to_xywh(labels.boxes),
-        "keypoints": np.dstack([labels.keypoints, flags]).reshape(-1, 3 * len(labels.skeleton)),
-        **fields,
+def match(
+    truth: Labels,
+    poses: Labels,
+    sizes: Mapping[str, AreaRange] = {},
+    flags: Mapping[str, int] = {},
+) -> dict[str, Matches]:
+    """The matches of `ALL` people, of those of each size, and on the joints of each flag alone.
+
+    `poses` come `best_first`, on the images and joints of `truth`.
+    """
+    labelled = truth.visibility > UNLABELLED
+    sets = np.stack([labelled, *(truth.visibility == flag for flag in flags.values())], axis=1)
+    scored = truth.has_pose[:, None] & sets.any(axis=2)
+    # A person with none of a set's joints excuses the pose that fits their other joints. Dropping
+    # those would leave a bare box, which excuses any pose nearby.
+    pairs = similar_pairs(truth, poses, np.where(scored[..., None], sets, labelled[:, None]))
+    parts = {name: (0, size) for name, size in {ALL: ANY_AREA, **sizes}.items()}
+    parts |= {name: (column, ANY_AREA) for column, name in enumerate(flags, 1)}
+    return {
+        name: _matches(truth, poses, pairs._replace(oks=pairs.oks[:, i]), scored[:, i], size)
+        for name, (i, size) in parts.items()
     }
-    return hotcoco.COCO(
-        {
-            "images": [{"id": rank, "width": 0, "height": 0} for rank in ranks.tolist()],
-            "categories": [{"id": 1, "name": "person"}],
-            "annotations": to_records(columns),
-        }
-    )
+
+
+def _matches(
+    truth: Labels, poses: Labels, pairs: Pairs, scored: np.ndarray, size: AreaRange
+) -> Matches:
+    def of_size(areas: np.ndarray) -> np.ndarray:
+        return (size[0] <= areas) & (areas <= size[1])
+
+    scored = scored & of_size(truth.areas)
+    # The better pose chooses first: a scored person if it can, the most similar, the last listed.
+    order = np.lexsort((-pairs.people, -pairs.oks, ~scored[pairs.people], pairs.poses))
+    pose, person, oks = (column[order] for column in pairs)
+    hits = np.zeros((len(THRESHOLDS), len(poses)), bool)
+    misses = np.tile(of_size(box_areas(poses.boxes)), (len(THRESHOLDS), 1))
+    partners = np.full(len(poses), -1)
+    for level, threshold in enumerate(THRESHOLDS):
+        taken = _greedy(pose, person, np.flatnonzero(oks >= threshold), truth.is_crowd)
+        right = taken[scored[person[taken]]]
+        hits[level, pose[right]], misses[level, pose[taken]] = True, False
+        if level == OKS_50:
+            partners[pose[right]] = person[right]
+    people = np.bincount(truth.image_index[scored], minlength=len(truth.images))
+    return Matches(people, poses.image_index, hits, misses, partners)
+
+
+def _greedy(
+    pose: np.ndarray, person: np.ndarray, pending: np.ndarray, is_crowd: np.ndarray
+) -> np.ndarray:
+    """The `pending` pairs that a pass in order takes, with each pose and single person once.
+
+    A pair that is the first of both its pose and its person is sure to be taken, so each round
+    takes all of those, and drops the pairs that they rule out.
+    """
+    taken = [pending[:0]]
+    while len(pending):
+        poses, people = pose[pending], person[pending]
+        first = np.full(len(is_crowd), len(pose))
+        np.minimum.at(first, people, pending)
+        sure = (np.diff(poses, prepend=-1) > 0) & ((first[people] == pending) | is_crowd[people])
+        taken.append(pending[sure])
+        gone = np.isin(people, people[sure], kind="table") & ~is_crowd[people]
+        pending = pending[~gone & ~np.isin(poses, poses[sure], kind="table")]
+    return np.concatenate(taken)

@@ -16,14 +16,8 @@ class Accuracy:
     ap50: float | None = None
     ap75: float | None = None
     ar: float | None = None
+    f1: float | None = None
     found: float | None = None  # the share of them matched at OKS 0.5
-
-    @property
-    def f1(self) -> float | None:
-        """The harmonic mean of AP and AR."""
-        if self.ap is None or self.ar is None:
-            return None
-        return 2 * self.ap * self.ar / (self.ap + self.ar) if self.ar else 0.0
 
     def measures(self) -> dict[str, float | None]:
         return dict(zip(MEASURES, (self.ap, self.ap50, self.ap75, self.ar, self.f1), strict=True))

@@ -1,36 +1,23 @@
 """Score predictions against labels, as a whole and part by part."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from mmposemask.errors import InputError
 from mmposemask.evaluation.crowding import image_crowding
+from mmposemask.evaluation.curves import accuracy
 from mmposemask.evaluation.joint_accuracy import joint_accuracies
-from mmposemask.evaluation.matching import (
-    ANY_AREA,
-    Indexed,
-    Matches,
-    index_predictions,
-    index_truth,
-)
+from mmposemask.evaluation.matching import ALL, ANY_AREA, best_first, match
 from mmposemask.evaluation.partly_labelled import on_labelled_people
 from mmposemask.evaluation.scores import Scores
 from mmposemask.labels.joints import match_joints, select_joints, shared_joints
 from mmposemask.labels.schema import without_cycle_collection
-from mmposemask.labels.table import OCCLUDED, UNLABELLED, VISIBLE, Labels
+from mmposemask.labels.table import OCCLUDED, VISIBLE, Labels
 
 SIZES = {"small": (0.0, 32.0**2), "medium": (32.0**2, 96.0**2), "large": (96.0**2, ANY_AREA[1])}
 CROWDING = {"sparse": (0.0, 0.1), "crowded": (0.1, 0.3), "packed": (0.3, np.inf)}
 JOINTS = {"visible": VISIBLE, "occluded": OCCLUDED}
-
-
-class Matched(NamedTuple):
-    truth: Labels  # on the joints that are scored
-    poses: Labels  # those that count, on the images and joints of `truth`
-    found: Indexed
-    matches: Matches
 
 
 @without_cycle_collection()
@@ -48,52 +35,47 @@ def score(
     truth and the predictions have are scored.
     """
     labelled_joints = truth.skeleton.names
-    truth, poses, found, matches = match_poses(truth, predictions, max_people, partly_labelled)
+    truth, poses, ignored = as_scored(truth, predictions, max_people, partly_labelled)
+    matches = match(truth, poses, SIZES, JOINTS)
     crowding = image_crowding(truth)
     breakdowns = {
-        "size": {name: matches.accuracy(size) for name, size in SIZES.items()},
+        "size": {name: accuracy(matches[name]) for name in SIZES},
         "crowding": {
-            name: matches.accuracy_on((low <= crowding) & (crowding < high))
+            name: accuracy(matches[ALL], (low <= crowding) & (crowding < high))
             for name, (low, high) in CROWDING.items()
         },
-        "joints": {
-            name: Matches(
-                index_truth(truth, truth.visibility == flag), found, max_people
-            ).accuracy()
-            for name, flag in JOINTS.items()
-        },
+        "joints": {name: accuracy(matches[name]) for name in JOINTS},
     }
     model = str(truth.info.get("model") or "an unnamed model")
     return Scores(
-        overall=matches.accuracy(),
+        overall=accuracy(matches[ALL]),
         breakdowns=breakdowns,
-        joints=joint_accuracies(truth, poses, matches.partners()),
+        joints=joint_accuracies(truth, poses, matches[ALL].partners),
         unscored_joints=tuple(name for name in labelled_joints if name not in truth.skeleton.names),
         images=len(truth.images),
         predictions=len(predictions),
-        excused=matches.excused(),
-        ignored=len(predictions) - len(poses) if partly_labelled else None,
+        excused=matches[ALL].excused,
+        ignored=ignored,
         max_people=max_people,
         labelled_by=model if truth.info.get("model_labelled") else None,
     )
 
 
-def match_poses(
+def as_scored(
     truth: Labels, predictions: Labels, max_people: int | None, partly_labelled: bool
-) -> Matched:
-    """The matching behind `score`."""
+) -> tuple[Labels, Labels, int | None]:
+    """The truth on the joints to score, the poses that count, best first, and `Scores.ignored`."""
     if max_people is not None and max_people < 1:
         raise InputError(f"max_people is {max_people}; give 1 or more, or leave it out for no cap")
     if len(predictions):
         truth = select_joints(truth, shared_joints(truth.skeleton, predictions.skeleton))
-    poses = _aligned(predictions, truth)
-    labelled = index_truth(truth, truth.visibility > UNLABELLED)
+    poses, ignored = best_first(_aligned(predictions, truth)), None
     if partly_labelled:
-        partners = Matches(labelled, index_predictions(poses), None).partners()
-        poses = poses[on_labelled_people(truth, poses, partners)]
-    found = index_predictions(poses)
-    matches = Matches(labelled, found, max_people, sizes=list(SIZES.values()))
-    return Matched(truth, poses, found, matches)
+        poses = poses[on_labelled_people(truth, poses)]
+        ignored = len(predictions) - len(poses)
+    if max_people is not None:
+        poses = poses[np.sort(np.hstack([rows[:max_people] for rows in poses.rows_by_image()]))]
+    return truth, poses, ignored
 
 
 def _aligned(predictions: Labels, truth: Labels) -> Labels:

@@ -6,8 +6,9 @@ import pytest
 
 from mmposemask.cli.main import main
 from mmposemask.evaluation import compare, score
-from mmposemask.evaluation.bootstrap import weighted_measures
-from mmposemask.evaluation.scoring import match_poses
+from mmposemask.evaluation.curves import weighted_measures
+from mmposemask.evaluation.matching import ALL, match
+from mmposemask.evaluation.scoring import as_scored
 from mmposemask.labels import ImageEntry, Labels, write_labels, write_results
 from mmposemask.labels.table import body_areas
 from mmposemask.skeleton import COCO
@@ -48,10 +49,10 @@ def test_weighing_images_equals_scoring_a_resampled_dataset(truth, max_people):
         Labels.concatenate([labels.of_images(np.arange(IMAGES) == index) for index in drawn])
         for labels in (truth, found)
     ]
-    ranked = match_poses(truth, found, max_people, False).matches.ranked()
-    people = np.bincount(truth.image_index[truth.has_pose], minlength=IMAGES)
-    (measures,) = weighted_measures(ranked, people, np.bincount(drawn, minlength=IMAGES)[None])
-    assert measures == pytest.approx([*score(*resampled, max_people).overall.measures().values()])
+    matches = match(*as_scored(truth, found, max_people, False)[:2])[ALL]
+    (measures,) = weighted_measures(matches, np.bincount(drawn, minlength=IMAGES)[None])
+    expected = score(*resampled, max_people).overall.measures()
+    assert measures[:5] == pytest.approx([*expected.values()])
 
 
 def test_the_interval_is_paired(truth):

@@ -7,7 +7,8 @@ from pycocotools.cocoeval import COCOeval
 from pycocotools.mask import iou
 
 from mmposemask.errors import InputError
-from mmposemask.evaluation import Accuracy, score
+from mmposemask.evaluation import oks, score
+from mmposemask.evaluation.curves import f1
 from mmposemask.labels import read_labels, read_predictions
 from mmposemask.skeleton import COCO as SKELETON
 
@@ -65,10 +66,9 @@ def scored(tmp_path):
     return run
 
 
-@pytest.fixture(scope="module")
-def crowds():
+def random_scenes(seed):
     """Every size and crowding, unscored boxes, misses, repeats, false poses and tied scores."""
-    rng = np.random.default_rng(1)
+    rng = np.random.default_rng(seed)
     frames = []
     for spread in [150, 300, 500, 900, 3000, 3000]:
         corners, sides = rng.uniform(0, spread, (26, 2)), rng.uniform(20, 220, 26)
@@ -97,6 +97,11 @@ def crowds():
     return truth, predictions
 
 
+@pytest.fixture(scope="module")
+def crowds():
+    return random_scenes(1)
+
+
 def pycocotools_run(truth, predictions, max_people, image_ids=None):
     index = COCO()
     index.dataset = json.loads(json.dumps(truth))
@@ -119,8 +124,10 @@ def assert_same(accuracy, stock, size=0):
     assert ours == pytest.approx(expected, abs=1e-6)
 
 
-@pytest.mark.parametrize("max_people", [20, None])
-def test_equals_pycocotools_overall_and_by_size(scored, crowds, max_people):
+@pytest.mark.parametrize("seed", range(8))
+def test_equals_pycocotools_overall_and_by_size(scored, monkeypatch, seed):
+    crowds, max_people = random_scenes(seed), (20, None)[seed % 2]
+    monkeypatch.setattr(oks, "_PAIRS_AT_ONCE", (1, 120, 10**6)[seed % 3])
     scores = scored(*crowds, max_people)
     stock = pycocotools_run(*crowds, max_people or 1000)
     assert_same(scores.overall, stock)
@@ -236,7 +243,7 @@ def test_nan_poses_are_refused(tmp_path):
 
 
 def test_f1_is_the_one_that_adg_pose_reports():
-    assert Accuracy(people=1, ap=0.648, ar=0.696).f1 == pytest.approx(0.671, abs=5e-4)
+    assert f1(0.648, 0.696) == pytest.approx(0.671, abs=5e-4)
 
 
 def test_each_joint_is_scored_and_a_missed_person_counts_against_all(scored):
@@ -283,3 +290,66 @@ def test_partly_labelled_frames_ignore_other_people_but_not_a_wrong_pose(scored)
     wrong = predictions[0] | {"bbox": truth["annotations"][0]["bbox"], "score": 1}
     scores = scored(truth, [wrong, *predictions], partly_labelled=True)
     assert scores.overall.ap == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_scores_depend_on_no_order_or_id(scored, crowds, seed):
+    rng = np.random.default_rng(seed)
+    truth, predictions = crowds[0], [each | {"score": rng.random()} for each in crowds[1]]
+    # Of two unscored boxes that fit a pose equally, COCO takes the later.
+    truth = truth | {"annotations": [one for one in truth["annotations"] if one["num_keypoints"]]}
+    order = rng.permutation(17)
+    other = with_joints(truth, order, [SKELETON.names[joint] for joint in order])
+    for each in other["images"]:
+        each["id"] = -each["id"]
+    for each in other["annotations"]:
+        each.update(id=0, image_id=-each["image_id"])
+    moved = [each | {"image_id": -each["image_id"]} for each in predictions]
+    for entries in other["images"], other["annotations"], moved:
+        rng.shuffle(entries)
+    assert scored(other, moved).measures() == pytest.approx(scored(truth, predictions).measures())
+
+
+def test_mmposes_own_result_file_scores_as_mmpose_does(scored, crowds, tmp_path):
+    from mmpose.evaluation import CocoMetric
+
+    (tmp_path / "stock.json").write_text(json.dumps(crowds[0]))
+    stock, prefix = CocoMetric(str(tmp_path / "stock.json")), str(tmp_path / "stock")
+    stock._dataset_meta = {"num_keypoints": 17, "sigmas": np.array(SKELETON.sigmas)}
+    poses = {
+        row: [each | {"img_id": each["image_id"], "bbox": np.array([5.0, 5, 60, 60])}]
+        for row, each in enumerate(crowds[1])
+    }
+    stock.results2json(poses, prefix)
+    expected = dict(stock._do_python_keypoint_eval(prefix))
+    results = json.loads((tmp_path / "stock.keypoints.json").read_text())
+    ours = scored(crowds[0], results, 20).measures()
+    names = {"AP": "AP", "AR": "AR", "AP_medium": "AP (M)", "AP_large": "AP (L)"}
+    assert [ours[name] for name in names] == pytest.approx([expected[n] for n in names.values()])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_equals_pycocotools_where_many_poses_contend_for_each_person(scored, seed):
+    """Near-copies and exact copies of one pose, with OKS on a threshold and crowds with joints."""
+    rng = np.random.default_rng(seed)
+    base = rng.uniform(100, 200, (17, 2))
+
+    def joints(flags):
+        xy = base + rng.choice([0, 3, 8]) * rng.normal(size=(17, 2))
+        xy[rng.random(17) < 0.1] += 1000
+        return np.column_stack([xy, flags]).ravel().tolist()
+
+    def somebody():
+        flags = 2 * (rng.permutation(17) < rng.choice([0, 1, 2, 4, 17]))
+        fields = {"keypoints": joints(flags), "iscrowd": int(rng.random() < 0.1)}
+        box = (*rng.uniform(0, 200, 2), *rng.uniform(20, 200, 2))
+        return person(rng, box, flags) | fields
+
+    truth = dataset([[somebody() for _ in range(count)] for count in (14, 0, 1, 9, 5)])
+    predictions = [
+        {"image_id": id_, "category_id": 1, "keypoints": joints(np.ones(17)), "score": tenths / 10}
+        for id_, tenths in rng.integers(1, 5, (40, 2)).tolist()
+    ]
+    scores, stock = scored(truth, predictions), pycocotools_run(truth, predictions, 1000)
+    assert_same(scores.overall, stock)
+    assert_same(scores.breakdowns["size"]["medium"], stock, 1)

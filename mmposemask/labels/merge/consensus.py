@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from mmposemask.evaluation.joint_accuracy import joint_similarity
+from mmposemask.evaluation.oks import joint_similarity
 from mmposemask.labels.merge.matching import match_people, shared_images
 from mmposemask.labels.table import OCCLUDED, UNLABELLED, VISIBLE, Labels
 

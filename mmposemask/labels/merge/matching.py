@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-from hotcoco.primitives import bbox_iou
 from scipy.optimize import linear_sum_assignment
 
 from mmposemask.errors import InputError
-from mmposemask.evaluation.joint_accuracy import joint_similarity
+from mmposemask.evaluation.crowding import box_overlaps
+from mmposemask.evaluation.oks import joint_similarity
 from mmposemask.labels.image_names import match_images
 from mmposemask.labels.schema import naming
-from mmposemask.labels.table import UNLABELLED, ImageEntry, Labels, to_xywh
+from mmposemask.labels.table import UNLABELLED, ImageEntry, Labels
 
 _JOINTS_WEIGHT = 0.75  # neighbours' boxes overlap, but their joints do not coincide
 _SAME_PERSON = 0.3  # the least likeness
@@ -68,10 +68,7 @@ def match_people(pool: Labels, labeller: np.ndarray, labellers: int) -> np.ndarr
 
 def _likeness(people: Labels) -> np.ndarray:
     """(N, N) from 0 to 1: OKS over the joints that both have, and the overlap of their boxes."""
-    if not len(people):
-        return np.zeros((0, 0))
-    xywh = to_xywh(people.boxes.astype(float))
-    overlap = np.array(bbox_iou(xywh, xywh, [False] * len(people)))
+    overlap = box_overlaps(people.boxes, people.boxes)
     labelled = people.visibility > UNLABELLED
     both = labelled[:, None] & labelled
     x, y = people.keypoints.transpose(2, 0, 1)
