@@ -1,15 +1,12 @@
 """Score a person detector, and write its boxes for the pose configs."""
 
-import io
 import json
 from collections.abc import Sequence
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
+from hotcoco import COCO, COCOeval
 from mmengine.evaluator import BaseMetric
-from pycocotools.coco import COCO
-from pycocotools.cocoeval import COCOeval
 
 from mmposemask.outputs import write_result
 from mmposemask.registry import METRICS
@@ -67,31 +64,26 @@ def _coco_box(image_id: int, xyxy: Sequence[float], **fields: float) -> Box:
 
 
 def _index(boxes: list[Box], image_ids: set[int]) -> COCO:
-    coco = COCO()
-    coco.dataset = {
-        "images": [{"id": image_id} for image_id in image_ids],
-        "categories": [{"id": PERSON}],
-        "annotations": [
-            {**box, "id": number, "area": box["bbox"][2] * box["bbox"][3]}
-            for number, box in enumerate(boxes, start=1)
-        ],
-    }
-    coco.createIndex()
-    return coco
+    annotations = [
+        {**box, "id": number, "area": box["bbox"][2] * box["bbox"][3]}
+        for number, box in enumerate(boxes, start=1)
+    ]
+    images = [{"id": image_id, "width": 0, "height": 0} for image_id in image_ids]
+    categories = [{"id": PERSON, "name": "person"}]
+    return COCO({"images": images, "categories": categories, "annotations": annotations})
 
 
 def _score(truth: list[Box], found: list[Box]) -> dict[str, float]:
     image_ids = {box["image_id"] for box in (*truth, *found)}
-    with redirect_stdout(io.StringIO()):
-        scorer = COCOeval(_index(truth, image_ids), _index(found, image_ids), "bbox")
-        scorer.params.maxDets = [len(found)]
-        scorer.params.areaRng = scorer.params.areaRng[:1]  # all sizes together
-        scorer.evaluate()
-        scorer.accumulate()
-    precision = scorer.eval["precision"]  # (IoU threshold, recall, 1, 1, 1)
+    scorer = COCOeval(_index(truth, image_ids), _index(found, image_ids), "bbox")
+    scorer.params.max_dets = [max(len(found), 1)]
+    scorer.evaluate()
+    scorer.accumulate()
+    curves = scorer.eval or {}
+    precision = curves["precision"][..., 0, :]  # all sizes together: (IoU threshold, recall, 1, 1)
     return {
         "AP": float(precision.mean()),
         "AP50": float(precision[_IOU_50].mean()),
         "AP75": float(precision[_IOU_75].mean()),
-        "AR": float(scorer.eval["recall"].mean()),
+        "AR": float(curves["recall"][..., 0, :].mean()),
     }

@@ -1,7 +1,10 @@
 import json
 
+import numpy as np
 import pytest
 import torch
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
 
 from mmposemask.engine import PersonBoxMetric
 
@@ -39,3 +42,31 @@ def test_unlabelled_frames_give_a_box_file_and_no_scores(tmp_path):
     assert json.loads(path.read_text()) == [
         {"image_id": 9, "category_id": 1, "bbox": [5, 6, 10, 30], "score": 0.5}
     ]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_equals_pycocotools_among_crowd_regions(seed):
+    rng = np.random.default_rng(seed)
+    boxes = np.hstack([rng.uniform(0, 300, (60, 2)), rng.uniform(20, 150, (60, 2))])
+    guesses = boxes * rng.normal(1, 0.04, (2, 60, 4))
+    entry = {"category_id": 1, "area": 1}
+    truth = [
+        entry | {"id": n + 1, "image_id": n % 4, "bbox": box, "iscrowd": int(n < 5)}
+        for n, box in enumerate(boxes.tolist())
+    ]
+    found = [
+        entry | {"image_id": n % 4, "bbox": box, "score": round(rng.random(), 1)}
+        for n, box in enumerate(guesses.reshape(-1, 4).tolist())
+    ]
+    ours = PersonBoxMetric().compute_metrics([(truth, found)])
+
+    index = COCO()
+    images = [{"id": n} for n in range(4)]
+    index.dataset = {"info": {}, "images": images, "categories": [{"id": 1}], "annotations": truth}
+    index.createIndex()
+    stock = COCOeval(index, index.loadRes(found), "bbox")
+    stock.evaluate()
+    stock.accumulate()
+    stock.summarize()
+    assert 0 < ours["AP"] < 1
+    assert list(ours.values()) == pytest.approx(stock.stats[[0, 1, 2, 8]])
