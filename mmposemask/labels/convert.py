@@ -6,7 +6,7 @@ import logging
 import re
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Literal
@@ -17,11 +17,13 @@ from mmposemask.errors import InputError
 from mmposemask.labels.formats.cvat_import import encode_cvat_annotations, encode_cvat_label
 from mmposemask.labels.formats.recognise import source_files
 from mmposemask.labels.formats.yolo_writer import encode_yolo_description, encode_yolo_labels
+from mmposemask.labels.frames import image_paths, read_labelled_image
 from mmposemask.labels.joints import select_joints
 from mmposemask.labels.reader import read_labels
+from mmposemask.labels.saving import files_to_replace, write_together
 from mmposemask.labels.table import Labels
 from mmposemask.labels.writer import encode_labels
-from mmposemask.outputs import claim_run, fingerprint, whole_file, write_result
+from mmposemask.outputs import claim_run, fingerprint, text_digest, whole_file, write_result
 
 logger = logging.getLogger("mmposemask")
 
@@ -44,20 +46,20 @@ def convert_labels(job: Conversion) -> tuple[Labels, list[Path]]:
     copied = _image_copy(job)
     named = _with_safe_names(labels, job) if copied or job.to == "yolo" else labels
     files = _encode(named, job)
-    originals = _image_files(labels, job) if copied else []
-    folders = ([job.out / "labels"] if job.to == "yolo" else []) + ([copied] if copied else [])
-    single = [path for path in files if not any(path.is_relative_to(each) for each in folders)]
-    _protect([*source_files(job.source), *originals], [*single, *folders])
+    paths = image_paths(labels, job.images, job.source, every=True) if job.images and copied else []
+    originals = [Path(path) for path in paths]
+    folders = ([copied] if copied else []) + ([job.out / "labels"] if job.to == "yolo" else [])
+    nested = {path for path in files if any(path.is_relative_to(each) for each in folders)}
+    single = {path: content for path, content in files.items() if path not in nested}
 
-    for path in single:  # before anything is written
-        if not job.overwrite and path.exists() and path.read_bytes() != files[path]:
-            raise InputError(f"{path}: holds another result; choose a new OUT or add --overwrite")
+    files_to_replace(single, [job.source], overwrite=job.overwrite)  # before anything is written
     if folders:
         _claim(folders, files, originals, job)
     if copied:
         _copy_images(originals, named, copied, job)
-    for path, content in files.items():
-        write_result(path, content, overwrite=job.overwrite)
+    for path in sorted(nested):
+        write_result(path, files[path], overwrite=job.overwrite)
+    write_together(single, [job.source], overwrite=job.overwrite)
     return labels, [*single, *folders]
 
 
@@ -128,43 +130,25 @@ def _with_safe_names(labels: Labels, job: Conversion) -> Labels:
     return replace(labels, images=tuple(images))
 
 
-def _image_files(labels: Labels, job: Conversion) -> list[Path]:
-    paths = [Path(job.images or "", image.file_name) for image in labels.images]
-    if missing := [path for path in paths if not path.is_file()]:
-        raise InputError(
-            f"{job.source}: {len(missing)} of its images are missing, such as {missing[0]}; "
-            "check --images"
-        )
-    return paths
-
-
-def _protect(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
-    targets = {path.resolve(): path for path in outputs}
-    for path in map(Path.resolve, inputs):
-        if clashes := [targets[each] for each in (path, *path.parents) if each in targets]:
-            raise InputError(f"{clashes[0]}: is an input, or holds one; choose another OUT")
-
-
 def _claim(
     folders: list[Path], files: Mapping[Path, bytes], originals: list[Path], job: Conversion
 ) -> None:
-    def digest(parts: Iterable[bytes]) -> str:
-        return hashlib.sha256(b"\0".join(parts)).hexdigest()
-
+    labels = b"\0".join(path.name.encode() + content for path, content in files.items())
     settings = {
-        "labels": digest(path.name.encode() + content for path, content in files.items()),
-        "images": digest(fingerprint(path).encode() for path in originals),
+        "labels": hashlib.sha256(labels).hexdigest(),
+        "images": text_digest("\0".join(map(fingerprint, originals))),
         "--blur-faces": job.blur_faces,
     }
-    record = folders[0].with_name(f".{folders[0].name}.converted.json")
-    patterns = [glob.escape(folder.name) for folder in folders]
-    claim_run(record, settings, outputs=patterns, overwrite=job.overwrite)
+    inputs = [*source_files(job.source), *originals]
+    for folder in folders:  # a record each: `images` beside our `labels` may be the user's own
+        record = folder.with_name(f".{folder.name}.converted.json")
+        outputs = [glob.escape(folder.name)]
+        claim_run(record, settings, outputs=outputs, overwrite=job.overwrite, inputs=inputs)
 
 
 def _copy_images(originals: list[Path], labels: Labels, folder: Path, job: Conversion) -> None:
     # These load OpenCV, which a conversion of labels alone can do without.
     from mmposemask.labels.anonymise import anonymise
-    from mmposemask.labels.frames import read_labelled_image
     from mmposemask.media import write_image
 
     work = zip(originals, labels.images, labels.rows_by_image(), strict=True)

@@ -7,17 +7,19 @@ import numpy as np
 
 from mmposemask.errors import InputError
 from mmposemask.labels.table import Labels
-from mmposemask.media import read_image
 
 # mmpose's augmentation pads a box by up to 1.5, widens it to 3:4, zooms out by up to 1.5,
 # shifts it by up to 0.16 of its padded size, and turns it by any angle.
 _PADDING, _ASPECT, _ZOOM, _SHIFT = 1.5, 3 / 4, 1.5, 0.16
 
 
-def image_paths(labels: Labels, folder: str | Path, source: str | Path) -> list[str]:
-    """The path of each of `labels.images`. Those that show somebody have to exist."""
+def image_paths(
+    labels: Labels, folder: str | Path, source: str | Path, *, every: bool = False
+) -> list[str]:
+    """The path of each of `labels.images`. Those that show somebody, or `every` one, must exist."""
     paths = [Path(folder, image.file_name) for image in labels.images]
-    missing = [paths[i] for i in np.unique(labels.image_index) if not paths[i].is_file()]
+    needed = paths if every else [paths[index] for index in np.unique(labels.image_index)]
+    missing = [path for path in needed if not path.is_file()]
     if missing:
         raise InputError(
             f"{source}: {len(missing)} of its images are missing, such as {missing[0]}; "
@@ -28,6 +30,8 @@ def image_paths(labels: Labels, folder: str | Path, source: str | Path) -> list[
 
 def read_labelled_image(path: str, size: tuple[int, int] | None) -> np.ndarray:
     """The image, refused unless it has the (width, height) at which it was labelled."""
+    from mmposemask.media import read_image  # loads OpenCV, which labels alone can do without
+
     image = read_image(path)
     height, width = image.shape[:2]
     if size and (width, height) != tuple(size):

@@ -45,6 +45,15 @@ def match_images(images: Sequence[ImageEntry], known: Sequence[ImageEntry]) -> n
     return partners
 
 
+def require_same_size(image: ImageEntry, known: ImageEntry, where: str) -> None:
+    """Positions on a resized or rotated copy would not be comparable."""
+    if (image.width, image.height) != (known.width, known.height):
+        raise InputError(
+            f"{image.file_name!r} is {image.width} x {image.height} here and "
+            f"{known.width} x {known.height} in {where}; use the same images for both"
+        )
+
+
 def locate_images(images: Sequence[ImageEntry], folder: Path) -> tuple[ImageEntry, ...]:
     """`images`, with those that `folder` has under another spelling of their path renamed to it."""
     names = list(dict.fromkeys(image.file_name for image in images))

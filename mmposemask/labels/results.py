@@ -10,7 +10,7 @@ import numpy as np
 from mmposemask.errors import InputError
 from mmposemask.labels.coco import parse_dataset
 from mmposemask.labels.columns import Columns, has_junk, joint_extents
-from mmposemask.labels.image_names import match_images
+from mmposemask.labels.image_names import match_images, require_same_size
 from mmposemask.labels.joints import match_joints, shared_joints
 from mmposemask.labels.schema import (
     Annotation,
@@ -132,6 +132,9 @@ def _onto_images(labels: Labels, truth: Labels, path: str | Path) -> Labels:
     if not matched:
         example = f", such as {truth.images[0].file_name!r}" if truth.images else ""
         raise InputError(f"names none of the labelled images{example}; predict on those images")
+    for image, partner in zip(labels.images, partners, strict=True):
+        if partner >= 0:
+            require_same_size(image, truth.images[partner], "the labels")
     if matched < len(truth.images):
         missing = len(truth.images) - matched
         logger.warning("%s: lacks %d labelled images; their people count as missed", path, missing)

@@ -12,10 +12,11 @@ from scipy.sparse.csgraph import connected_components
 
 from mmposemask.errors import InputError
 from mmposemask.labels.copies import find_copies
+from mmposemask.labels.frames import image_paths
 from mmposemask.labels.origins import SAME_MOMENT, Origin, find_origins
+from mmposemask.labels.saving import write_together
 from mmposemask.labels.table import Labels
 from mmposemask.labels.writer import encode_labels
-from mmposemask.outputs import write_result
 
 SPLITS = ("train", "val", "test")
 DEFAULT_SPLITS = (80.0, 10.0, 10.0)
@@ -80,21 +81,12 @@ def split_labels(
 def write_split(split: Split, paths: Mapping[str, Path], *, source: Path, overwrite: bool) -> None:
     """Write each part to its path, or none: files of two different splits would leak."""
     contents = {paths[name]: encode_labels(part) for name, part in split.parts.items()}
-    stale = [p for p in paths.values() if p.exists() and p.read_bytes() != contents.get(p)]
-    if any(path.samefile(source) for path in stale):
-        raise InputError(f"{source}: would be replaced by a part of itself; choose another --out")
-    if stale and not overwrite:
-        raise InputError(f"{stale[0]}: holds another result; choose a new --out or add --overwrite")
-    for path in stale:
-        path.unlink()
-    for path, content in contents.items():
-        write_result(path, content, overwrite=False)
+    write_together(dict.fromkeys(paths.values()) | contents, [source], overwrite=overwrite)
 
 
 def _alike(labels: Labels, images: Path | None) -> Iterable[tuple[int, int]]:
     if images is None:
         return ()
-    from mmposemask.labels.frames import image_paths
     from mmposemask.media.thumbnails import alike_pairs, read_thumbnails
 
     paths = image_paths(labels, images, "the label file")

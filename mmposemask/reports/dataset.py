@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from mmposemask.errors import InputError
 from mmposemask.evaluation.distribution import Distribution
 from mmposemask.labels import OCCLUDED, UNLABELLED, VISIBLE, Labels, read_labels
+from mmposemask.labels.anonymise import anonymise
 from mmposemask.labels.frames import image_paths, read_labelled_image
 from mmposemask.masking.template import KeypointTemplate
 from mmposemask.media import draw_poses
@@ -90,7 +91,8 @@ def add_samples(page: Page, labels: Labels, paths: list[str], *, blur: bool) -> 
         index = shown[place]
         entry, rows = labels.images[index], by_image[index]
         image = read_labelled_image(paths[index], (entry.width, entry.height))
-        drawn = draw_poses(image, labels.poses(rows), blur=blur)
+        image = anonymise(image, labels, rows) if blur else image
+        drawn = draw_poses(image, labels.poses(rows), blur=False)
         page.image(drawn, f"{entry.file_name}: {np.sum(~labels.is_crowd[rows])} labelled")
 
 

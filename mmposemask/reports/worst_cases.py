@@ -7,8 +7,9 @@ import numpy as np
 
 from mmposemask.evaluation.joint_accuracy import joint_similarities
 from mmposemask.labels import UNLABELLED, Labels
+from mmposemask.labels.anonymise import anonymise
 from mmposemask.labels.frames import boxes_in_frame
-from mmposemask.media import blur_faces, draw_poses, read_image
+from mmposemask.media import draw_poses, read_image
 from mmposemask.poses import Poses
 from mmposemask.reports.page import Page
 
@@ -40,8 +41,8 @@ def add_worst_cases(
         row, entry = people[case], truth.images[truth.image_index[people[case]]]
         frame = read_image(images / entry.file_name)
         if blur:
-            frame = blur_faces(frame, truth.poses(truth.image_index == truth.image_index[row]))
-            frame = _blur_around(frame, truth.boxes[row])
+            everyone = np.flatnonzero(truth.image_index == truth.image_index[row])
+            frame = _blur_around(anonymise(frame, truth, everyone), truth.boxes[row])
         poses = truth.poses(people[[case]]), predictions.poses(partners[[case]])
         picture = np.hstack([_tile(frame, pose, truth.boxes[row]) for pose in poses])
         page.image(picture, f"OKS {similarity[case]:.2f}: id {truth.ids[row]} in {entry.file_name}")

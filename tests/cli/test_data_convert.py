@@ -143,3 +143,12 @@ def test_it_needs_neither_torch_nor_opencv(convert):
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "msgspec" in imported
     assert not {"torch", "mmengine", "cv2"} & imported
+
+
+def test_the_users_own_images_beside_our_labels_are_never_deleted(convert, tmp_path, capsys):
+    assert convert("yolo --to yolo") == 0
+    (tmp_path / "yolo/images").mkdir()
+    (tmp_path / "yolo/images/mine.jpg").touch()
+    assert convert("yolo --to yolo --images photos --overwrite") == 2
+    assert "is not ours" in capsys.readouterr().err
+    assert (tmp_path / "yolo/images/mine.jpg").exists()

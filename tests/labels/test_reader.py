@@ -226,3 +226,9 @@ def test_a_file_over_the_limit_is_refused_unread(document, saved):
 def test_real_exports(real_data, name, people, poses, joints):
     labels = read_labels(real_data / name)
     assert (len(labels), labels.has_pose.sum(), len(labels.skeleton)) == (people, poses, joints)
+
+
+def test_ochumans_own_layout_is_refused_by_name(saved):
+    native = {"keypoint_names": ["neck"], "keypoint_visible": {"vis": 1}, "images": [{}]}
+    with pytest.raises(InputError, match=r"OCHuman's own layout; .*ochuman_coco_format"):
+        read_labels(saved(native))

@@ -94,3 +94,9 @@ def test_among_several_categories_the_truth_decides(truth, document, saved):
     assert read_boxes(saved(detections(0, 1, 2)), second).boxes.tolist() == [[20, 0, 25, 8]]
     with pytest.raises(InputError, match="person id 1"):
         read_boxes(saved(detections(0, 2)), truth)
+
+
+def test_predictions_on_resized_images_are_refused(truth, document, saved):
+    document["images"][1]["width"] = 320
+    with pytest.raises(InputError, match=r"'day2/a\.jpg' is 320 x 480 here and 640 x 480"):
+        read_predictions(saved(document), truth)

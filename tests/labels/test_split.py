@@ -1,4 +1,8 @@
+import errno
+import re
 import shutil
+from itertools import pairwise
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -113,3 +117,57 @@ def test_the_command_never_mixes_two_splits(tmp_path):
     assert sorted(path.name for path in out.iterdir()) == ["train.json", "val.json"]
     assert main(["data", "split", str(out / "train.json"), "--out", str(out), "--overwrite"]) == 2
     assert main([*command, "--splits", "1", "-1", "1", "--overwrite"]) == 2
+
+
+def test_labels_that_were_given_by_their_folder_are_not_replaced(tmp_path):
+    write_labels(labelled([f"v_{n}.jpg" for n in range(20)]), tmp_path / "train.json")
+    assert main(["data", "split", str(tmp_path), "--out", str(tmp_path), "--overwrite"]) == 2
+    assert len(read_labels(tmp_path / "train.json")) == 20
+
+
+def test_a_full_disk_leaves_the_earlier_split(tmp_path, monkeypatch):
+    write_labels(labelled([f"v_{n}.jpg" for n in range(20)]), tmp_path / "all.json")
+    command = ["data", "split", str(tmp_path / "all.json"), "--out", str(tmp_path), "--overwrite"]
+    assert main(command) == 0
+    before, room = {path: path.read_bytes() for path in tmp_path.iterdir()}, [Path.write_bytes]
+
+    def write_bytes(path, content):
+        if not room:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        room.pop()(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", write_bytes)
+    assert main([*command, "--splits", "1", "1", "1"]) == 2
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_parts_are_disjoint_and_whole_and_share_no_scene(seed):
+    rng = np.random.default_rng(seed)
+    rooms, step = rng.choice([0, 2, 6]), rng.choice([0.5, 3])
+    extras = [
+        {"video": f"v{video}", "time": step * frame} | ({"room": video % rooms} if rooms else {})
+        for video in range(rng.choice([1, 2, 4, 12]))
+        for frame in range(rng.integers(10, 40))
+    ]
+    extras = [extras[index] for index in rng.permutation(len(extras))]
+    labels = labelled([f"{index}.jpg" for index in range(len(extras))], extras)
+    labels = labels[rng.random(len(labels)) < 0.8]
+    shares = dict(zip(SHARES, rng.dirichlet([6, 3, 3]), strict=True))
+    split = split_labels(labels, None, shares, seed)
+
+    parts = split.parts.values()
+    ids = [image.id for part in parts for image in part.images]
+    gaps = re.search(r"(\d+) frames are left out", split.method)
+    assert len(set(ids)) == len(ids) == len(extras) - (int(gaps[1]) if gaps else 0)
+    for part in parts:
+        own = {image.id for image in part.images}
+        assert part.ids.tolist() == [id_ for id_ in labels.ids if id_ + 99 in own] != []
+    unit = "room" if "by room" in split.method else "video"
+    for scene in {each[unit] for each in extras}:
+        times = [[i.extra["time"] for i in part.images if i.extra[unit] == scene] for part in parts]
+        times = [each for each in times if each]
+        if "by blocks" in split.method:
+            assert all(max(earlier) < min(later) for earlier, later in pairwise(times))
+        else:
+            assert len(times) == 1

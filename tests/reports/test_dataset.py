@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+import pytest
 
 from mmposemask.cli.main import main
 from mmposemask.labels import read_labels
@@ -26,11 +27,16 @@ def test_the_figures_are_those_of_the_geometry(classrooms):
     assert facts["of labelled joints occluded"] == "25%"
 
 
-def test_faces_are_blurred_unless_turned_off(classrooms, tmp_path):
+@pytest.mark.parametrize("crowd", [False, True])
+def test_faces_and_crowds_are_blurred_unless_turned_off(classrooms, tmp_path, crowd):
     labels = read_labels(classrooms / "annotations" / "train.json")[:1]
     noise = np.random.default_rng(0).integers(0, 255, (360, 640), np.uint8)
     cv2.imwrite(str(tmp_path / "noise.png"), noise)
     left, top, right, bottom = labels.boxes[0].astype(int)
+    if crowd:  # a tall region, with faces down to its foot
+        labels = replace(labels[np.zeros(2, int)], is_crowd=np.array([False, True]))
+        labels.boxes[1], labels.visibility[1] = (0, 0, 40, 360), 0
+        left, top, right, bottom = 0, 300, 40, 360
     roughness = {}
     for blur in True, False:
         page = Page("")

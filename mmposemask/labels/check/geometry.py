@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from mmposemask.labels.check.fault import Fault, Severity
+from mmposemask.labels.frames import frame_sizes
 from mmposemask.labels.table import UNLABELLED, Labels
 
 _BLOCK = 4096  # people at a time, whose arrays stay in the cache
@@ -16,10 +17,10 @@ _NEAR_IMAGE = 0.5  # the joints of somebody whom the frame cuts off
 
 
 def geometry_faults(path: Path, labels: Labels, place_of: Callable[[int], str]) -> Iterator[Fault]:
-    sizes = np.array([(image.width, image.height) for image in labels.images]).reshape(-1, 2)
+    sizes = frame_sizes(labels)
     for first in range(0, len(labels), _BLOCK):
-        block = labels[first : first + _BLOCK]
-        for row, severity, message in _faults(block, sizes[block.image_index]):
+        block = slice(first, first + _BLOCK)
+        for row, severity, message in _faults(labels[block], sizes[block]):
             yield Fault(severity, path, place_of(first + row), message)
 
 

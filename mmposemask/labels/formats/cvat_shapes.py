@@ -29,9 +29,14 @@ def read_shape(shape: Element, owner: Element, *, loose_points: bool) -> Figure 
         points = [each for each in shape.findall("points") if not _is_set(each, "outside")]
         joints = {joint_key(each.get("label", "")): _joint(each) for each in points}
         return Figure(label, None, joints, group)
-    if shape.tag == "points" and loose_points and ";" not in shape.get("points", ""):
+    if shape.tag == "points" and is_loose_joint(shape, loose_points=loose_points):
         return Figure(LOOSE_JOINT, None, {joint_key(label): _joint(shape)}, group)
     return None
+
+
+def is_loose_joint(points: Element, *, loose_points: bool) -> bool:
+    """Whether a `points` shape outside a skeleton is a joint. One of many positions names none."""
+    return loose_points and ";" not in points.get("points", "")
 
 
 def read_track(track: Element, step: int, *, loose_points: bool) -> dict[int, Figure]:
@@ -41,7 +46,10 @@ def read_track(track: Element, step: int, *, loose_points: bool) -> dict[int, Fi
         if "frame" in shape.attrib:
             with naming(f"frame {shape.get('frame')}"):
                 listed[frame_of(shape)] = read_shape(shape, track, loose_points=loose_points)
-    figures = dict(_interpolated(listed, step))
+    # CVAT lists every frame but the deleted ones. Other tools list keyframes alone.
+    complete = track.find("*[@keyframe='0']") is not None
+    shown = listed.items() if complete else _interpolated(listed, step)
+    figures = {frame: figure for frame, figure in shown if figure}
     for joint_track in track.findall("track"):  # how early versions wrote a skeleton's joints
         for frame, point in read_track(joint_track, step, loose_points=True).items():
             if frame in figures:
@@ -56,7 +64,6 @@ def frame_of(shape: Element) -> int:
 
 
 def _interpolated(listed: Mapping[int, Figure | None], step: int) -> Iterator[tuple[int, Figure]]:
-    """CVAT lists every frame. Tools that list keyframes alone leave the rest to the reader."""
     frames = sorted(listed)
     for start, end in pairwise([*frames, *(frame + 1 for frame in frames[-1:])]):
         if first := listed[start]:

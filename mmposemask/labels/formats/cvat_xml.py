@@ -1,5 +1,6 @@
 """CVAT's own XML, "for images" and "for video"."""
 
+import logging
 import re
 from collections import defaultdict
 from dataclasses import replace
@@ -8,7 +9,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from mmposemask.errors import InputError
-from mmposemask.labels.formats.cvat_shapes import frame_of, read_shape, read_track
+from mmposemask.labels.formats.cvat_shapes import frame_of, is_loose_joint, read_shape, read_track
 from mmposemask.labels.formats.draft import Figure, Picture, as_coco, infer_skeletons, numbers
 from mmposemask.labels.formats.grouping import assemble
 from mmposemask.labels.formats.xml_tree import load_xml
@@ -16,7 +17,10 @@ from mmposemask.labels.image_names import find_images
 from mmposemask.labels.schema import naming
 from mmposemask.skeleton import Skeleton
 
+logger = logging.getLogger("mmposemask")
+
 MAX_TRACKED_SHAPES = 2_000_000
+_FRAME = re.compile(r"(.*/)?frame_\d+")  # CVAT's name for a frame of a video, with no suffix
 
 
 def read_cvat_xml(path: Path, expected: Skeleton | None, images: Path | None) -> dict[str, Any]:
@@ -24,7 +28,16 @@ def read_cvat_xml(path: Path, expected: Skeleton | None, images: Path | None) ->
     if root.tag != "annotations":
         raise InputError(f"is XML of <{root.tag}>, not CVAT's; export it as CVAT 1.1 or as COCO")
     loose_points = root.find("*/skeleton") is None
-    pictures = _stills(root, loose_points) + _video_frames(root, loose_points, images)
+    pictures = _stills(root, loose_points) + _video_frames(root, loose_points)
+    if images is not None:
+        pictures = _with_frames_on_disk(pictures, images)
+    points = root.findall("*/points")
+    if unread := [each for each in points if not is_loose_joint(each, loose_points=loose_points)]:
+        logger.warning(
+            "%s: leaving out %d `points` shapes, which name no joint; label poses as skeletons",
+            path,
+            len(unread),
+        )
     declared = _declared_skeletons(root)
     skeletons = infer_skeletons(pictures, expected) | declared
     for picture in pictures:
@@ -47,12 +60,13 @@ def _stills(root: Element, loose_points: bool) -> list[Picture]:
             width, height = numbers([entry.get("width"), entry.get("height")])
             shapes = [read_shape(each, each, loose_points=loose_points) for each in entry]
             figures = assemble([each for each in shapes if each])
+        name += ".png" if _FRAME.fullmatch(name) else ""
         name = f"{entry.get('subset')}/{name}" if by_subset else name
         pictures.append(Picture(name, (int(width), int(height)), figures))
     return pictures
 
 
-def _video_frames(root: Element, loose_points: bool, images: Path | None) -> list[Picture]:
+def _video_frames(root: Element, loose_points: bool) -> list[Picture]:
     """The frames that show a shape, under the names that CVAT gives them on export."""
     tracks = root.findall("track")
     if not tracks:
@@ -81,11 +95,16 @@ def _video_frames(root: Element, loose_points: bool, images: Path | None) -> lis
         with naming(f"frame {frame}"):
             figures, extra = assemble(shapes[frame]), {"video": video, "frame": frame}
         pictures.append(Picture(f"frame_{frame:06}.png", (int(width), int(height)), figures, extra))
-    if images is None:
-        return pictures
-    found = find_images([Path(each.file_name).stem for each in pictures], images, by_stem=True)
-    pairs = zip(pictures, found, strict=True)
-    return [replace(each, file_name=name or each.file_name) for each, name in pairs]
+    return pictures
+
+
+def _with_frames_on_disk(pictures: list[Picture], images: Path) -> list[Picture]:
+    """The frames of a video under the suffix that they have in `images`."""
+    stems = (each.file_name.removesuffix(".png") for each in pictures)
+    frames = list(dict.fromkeys(filter(_FRAME.fullmatch, stems)))
+    found = find_images(frames, images, by_stem=True) if frames else []
+    names = {f"{stem}.png": name for stem, name in zip(frames, found, strict=True) if name}
+    return [replace(each, file_name=names.get(each.file_name, each.file_name)) for each in pictures]
 
 
 def _declared_skeletons(root: Element) -> dict[str, Skeleton]:

@@ -1,6 +1,7 @@
 """Labelme's JSON, one file an image, which X-AnyLabeling writes too."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any
@@ -71,6 +72,7 @@ def _image_name(folder: Path, image_path: str) -> str:
 
 def _shapes(file: _File) -> list[Figure]:
     figures = []
+    outlines: dict[tuple[str, str | None, int], list[tuple[float, float]]] = defaultdict(list)
     for position, shape in enumerate(file.shapes):
         # A single position is a joint, whatever `shape_type` says, which old files lack.
         is_joint = len(shape.points) == 1
@@ -85,6 +87,9 @@ def _shapes(file: _File) -> list[Figure]:
             hidden = shape.difficult or (shape.flags or {}).get("occluded") in (True, "true")
             joint = xs[0], ys[0], OCCLUDED if hidden else VISIBLE
             figures.append(Figure(LOOSE_JOINT, None, {joint_key(str(shape.label)): joint}, group))
-        else:
-            figures.append(Figure(str(shape.label), box_around(xs, ys), group=group))
-    return figures
+        else:  # as in Labelme, the shapes of one label and group are the parts of one outline
+            outlines[str(shape.label), group, 0 if group else position] += shape.points
+    return figures + [
+        Figure(label, box_around(*zip(*points, strict=True)), group=group)
+        for (label, group, _), points in outlines.items()
+    ]

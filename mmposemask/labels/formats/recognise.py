@@ -33,6 +33,10 @@ def load_as_coco(path: Path, expected: Skeleton | None, images: Path | None) -> 
     if suffix in (".txt", *YAML_SUFFIXES):
         return read_yolo(path, expected, images), False
     document = load_json(path)
+    if isinstance(document, dict) and "keypoint_visible" in document:
+        raise InputError(
+            "is in OCHuman's own layout; give an `ochuman_coco_format` file of that dataset"
+        )
     if is_labelme(document):
         return read_labelme({path: document}, path, expected, images), False
     return (read_panda(document), False) if is_panda(document) else (document, True)

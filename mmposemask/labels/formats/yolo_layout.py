@@ -1,6 +1,7 @@
 """Where a YOLO dataset keeps its labels, its images and its description."""
 
 import logging
+import re
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Literal
@@ -16,6 +17,8 @@ logger = logging.getLogger("mmposemask")
 
 YAML_SUFFIXES = (".yaml", ".yml")
 MAX_YAML_BYTES = 2**20
+_NOTES = ("classes.txt", "labels.txt", "readme", "license", "train.txt", "val.txt", "test.txt")
+_LABEL_LINE = re.compile(rb"\W*\d+( +[-\d.e]+){4}")
 
 
 class Description(msgspec.Struct):
@@ -61,9 +64,11 @@ def descriptions_in(folder: Path) -> list[Path]:
 
 
 def label_files(folder: Path) -> list[Path]:
-    others = ("classes.txt", "labels.txt", "readme", "license", "train.txt", "val.txt", "test.txt")
+    """The text files, less the lists and notes that datasets keep beside their labels."""
     return [
-        each for each in files_under(folder, {".txt"}) if not each.name.lower().startswith(others)
+        each
+        for each in files_under(folder, {".txt"})
+        if not each.name.lower().startswith(_NOTES) or _LABEL_LINE.match(each.read_bytes())
     ]
 
 

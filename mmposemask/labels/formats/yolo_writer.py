@@ -3,6 +3,7 @@
 import numpy as np
 import yaml
 
+from mmposemask.labels.frames import frame_sizes
 from mmposemask.labels.table import UNLABELLED, Labels
 
 
@@ -13,8 +14,7 @@ def encode_yolo_labels(labels: Labels) -> list[bytes]:
     boxes are cut to the image, and joints outside it are left unlabelled.
     """
     people = labels[~labels.is_crowd]
-    sizes = np.array([(image.width, image.height) for image in people.images]).reshape(-1, 2)
-    sizes = sizes[people.image_index]
+    sizes = frame_sizes(people)
     boxes = (people.boxes / np.tile(sizes, 2)).clip(0, 1)
     low, high = boxes[:, :2], boxes[:, 2:]
     positions = people.keypoints / sizes[:, None]

@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from mmposemask.errors import InputError
 from mmposemask.evaluation.crowding import box_overlaps
 from mmposemask.evaluation.oks import joint_similarity
-from mmposemask.labels.image_names import match_images
+from mmposemask.labels.image_names import match_images, require_same_size
 from mmposemask.labels.schema import naming
 from mmposemask.labels.table import UNLABELLED, ImageEntry, Labels
 
@@ -29,11 +28,8 @@ def shared_images(files: Mapping[str, Labels]) -> tuple[tuple[ImageEntry, ...], 
                 index = len(images)
                 images.append(image)
             known = images[index]
-            if (image.width, image.height) != (known.width, known.height):
-                raise InputError(
-                    f"{name}: {image.file_name!r} is {image.width} x {image.height} here and "
-                    f"{known.width} x {known.height} in an earlier file; label the same images"
-                )
+            with naming(name):
+                require_same_size(image, known, "an earlier file")
             images[index] = replace(known, extra={**image.extra, **known.extra})
             indices.append(index)
     if len({image.id for image in images}) < len(images):

@@ -111,3 +111,24 @@ def test_entities_and_huge_files_are_refused(tmp_path):
 )
 def test_real_exports(real_data, name, visibility):
     assert read_labels(real_data / "exports/cvat_xml" / name).visibility.tolist() == visibility
+
+
+def test_points_that_name_no_joint_are_reported(xml, caplog):
+    nose, chain = '<points label="nose" points="5,6"/>', '<points label="pose" points="1,2;3,4"/>'
+    assert read_labels(xml(image(nose, chain))).visibility.sum() == 2
+    assert "leaving out 1 `points` shapes" in caplog.text
+    assert len(read_labels(xml(image(nose, chain, skeleton(9))))) == 1
+    assert "leaving out 2 `points` shapes" in caplog.text
+
+
+def test_a_video_exported_as_images_finds_its_frames(xml, tmp_path):
+    path = xml(image(skeleton(9)).replace("day 1\\a.JPG", "frame_000007"))
+    assert read_labels(path).images[0].file_name == "frame_000007.png"
+    (tmp_path / "frame_000007.jpg").touch()
+    assert read_labels(path, images=tmp_path).images[0].file_name == "frame_000007.jpg"
+
+
+def test_a_frame_that_a_whole_track_leaves_out_gets_no_invented_pose(xml):
+    shapes = [skeleton(9, f'frame="{frame}" keyframe="{int(frame == 0)}"') for frame in (0, 2, 6)]
+    labels = read_labels(xml(f'<track id="0" label="body">{"".join(shapes)}</track>'))
+    assert [each.extra["frame"] for each in labels.images] == [0, 2, 6]

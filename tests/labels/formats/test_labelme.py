@@ -66,3 +66,9 @@ def test_a_folder_is_one_dataset_with_every_joint_in_it(saved, tmp_path):
         ("día 2/b.png", 32),
     ]
     assert labels.keypoints[..., 0].tolist() == [[2, 0, 1], [0, 3, 0]]
+
+
+def test_the_outlines_of_one_group_are_one_person(saved):
+    parts = [box(*sides, 0) | {"shape_type": "polygon"} for sides in ((0, 40), (70, 100))]
+    labels = read_labels(saved(file(*parts, point("nose", 20, 0))))
+    assert labels.boxes.tolist() == [[0, 10, 100, 90]]

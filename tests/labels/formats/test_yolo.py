@@ -93,3 +93,11 @@ def test_a_real_file_agrees_with_labelme_on_the_same_photo(real_data):
     assert (yolo.images, yolo.skeleton) == (labelme.images, labelme.skeleton)
     for column in "boxes", "keypoints", "visibility":
         np.testing.assert_allclose(getattr(yolo, column), getattr(labelme, column), atol=0.01)
+
+
+def test_a_photo_called_test_is_not_taken_for_a_list(dataset):
+    root = dataset(BOX)
+    Image.new("RGB", (200, 100)).save(root / "images/train/test.jpg")
+    (root / "labels/train/test.txt").write_text(BOX)
+    (root / "labels/train/val.txt").write_text("1 2.jpg")
+    assert len(read_labels(root / "labels/train")) == 2
