@@ -41,7 +41,7 @@ def timed_predict(started, boxes, arguments):
     detect, readable = timed("Detect", PersonDetector.__call__), videos._readable
     truth = np.array(boxes, np.float32), np.ones(len(boxes), np.float32)
     PersonDetector.__call__ = lambda *args: detect(*args) and truth
-    PoseEstimator.__call__ = timed("Pose", PoseEstimator.__call__)
+    PoseEstimator._joints = timed("Pose", PoseEstimator._joints)
     Tracker.update = timed("Track", Tracker.update)
     videos.append_line = timed("Write", videos.append_line)
     videos.Line.of = timed("Write", videos.Line.of)

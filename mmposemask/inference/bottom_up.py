@@ -8,17 +8,19 @@ from mmpose.datasets.transforms import PackPoseInputs
 from mmpose.registry import TRANSFORMS
 
 from mmposemask.errors import InputError
-from mmposemask.evaluation.ranking import rank_poses
+from mmposemask.evaluation.ranking import CONFIDENT_JOINT, rank_poses
 from mmposemask.inference.acceleration import accelerate
 from mmposemask.inference.pose_model import PoseSource, kind_of
 from mmposemask.labels.columns import joint_extents
 from mmposemask.labels.frames import has_size
 from mmposemask.labels.table import box_areas
+from mmposemask.media.faces import head_joints
 from mmposemask.poses import Poses
 from mmposemask.weights.build import build_registered
 
 DEFAULT_MIN_SCORE = 0.1
 _MAX_ASPECT = 10  # the short side sets the scale, so a strip would be enlarged without bound
+_BODY_MARGIN = 0.15  # of the longer side of the box round the joints
 
 
 class BottomUpEstimator:
@@ -46,15 +48,17 @@ class BottomUpEstimator:
         self.flip_test = bool(self.network.test_cfg.get("flip_test"))
         accelerate(self.network, r"backbone|head\.deconv_layers", dtype, device)
 
+    def require_size(self, size: tuple[int, int], source: object) -> None:
+        if max(size) > _MAX_ASPECT * min(size):
+            raise InputError(
+                f"{source}: {size[0]} x {size[1]} is too long for a bottom-up model, which takes "
+                f"up to {_MAX_ASPECT}:1; cut it into parts, or give a top-down pose model"
+            )
+
     @torch.inference_mode()
-    def __call__(self, image: np.ndarray, min_score: float | None = None) -> Poses:
+    def __call__(self, image: np.ndarray, min_score: float | None) -> Poses:
         """The poses in a BGR image that score at least `min_score`, best first."""
         height, width = image.shape[:2]
-        if max(width, height) > _MAX_ASPECT * min(width, height):
-            raise InputError(
-                f"a frame of {width} x {height} is too long for a bottom-up model, which takes up "
-                f"to {_MAX_ASPECT}:1; cut it into parts, or give a top-down pose model"
-            )
         frame = dict(img=image, ori_shape=(height, width), flip_indices=list(self._flip_indices))
         packed = PackPoseInputs()(self._resize(frame))
         (sample,) = self.network.test_step({name: [value] for name, value in packed.items()})
@@ -64,16 +68,25 @@ class BottomUpEstimator:
         poses = Poses(keypoints, found.keypoint_scores, extents, found.bbox_scores, self.skeleton)
         poses = rank_poses(poses, box_areas(extents))
         boxes = _body_boxes(poses).clip(0, np.array([width, height] * 2, np.float32))
-        # A box has no size if its pose lies in the padding round the frame.
+        # A box has no size if its pose is a lone joint, or lies in the padding round the frame.
         kept = (poses.scores >= (min_score or DEFAULT_MIN_SCORE)) & has_size(boxes)
         return replace(poses, boxes=boxes)[kept]
 
 
 def _body_boxes(poses: Poses) -> np.ndarray:
-    """Widen the boxes round the joints to hold the body, and the more, the fewer joints there are.
+    """Boxes that hold each head and the confident joints. A weak joint may be a far, stray peak.
 
     Face blur keeps near a person's box, so that of two eyes and a nose has to hold a face.
     """
-    longer_side = (poses.boxes[:, 2:] - poses.boxes[:, :2]).max(axis=1)
-    margins = 2 * longer_side / (poses.keypoint_scores > 0).sum(axis=1)
-    return (poses.boxes + margins[:, None] * (-1, -1, 1, 1)).astype(np.float32)
+    head = (poses.keypoint_scores > 0) & head_joints(poses.skeleton)
+    counts = head.sum(axis=1, keepdims=True)
+    confident = head | (poses.keypoint_scores > CONFIDENT_JOINT)
+    body = _widened(joint_extents(poses.keypoints, confident), _BODY_MARGIN)
+    face = _widened(joint_extents(poses.keypoints, head), 2 / counts.clip(min=1))
+    both = np.hstack([np.minimum(body, face)[:, :2], np.maximum(body, face)[:, 2:]])
+    return np.where(counts > 0, both, body).astype(np.float32)
+
+
+def _widened(boxes: np.ndarray, share: np.ndarray | float) -> np.ndarray:
+    longer_side = (boxes[:, 2:] - boxes[:, :2]).max(axis=1, keepdims=True)
+    return boxes + share * longer_side * (-1, -1, 1, 1)

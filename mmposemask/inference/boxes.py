@@ -1,10 +1,25 @@
 """Check the boxes that a user gives in place of a detector's."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mmposemask.errors import InputError
 from mmposemask.labels.frames import has_size
+
+BoxesByFrame = Mapping[int, ArrayLike] | Sequence[ArrayLike]
+
+
+def boxes_of_frame(index: int, boxes: BoxesByFrame | None) -> ArrayLike | None:
+    """None if no boxes were given at all. A frame that a mapping leaves out has nobody in it."""
+    if boxes is None:
+        return None
+    if isinstance(boxes, Mapping):
+        return boxes.get(index, ())
+    if index >= len(boxes):
+        raise InputError(f"boxes has {len(boxes)} entries, but the video has a frame {index}")
+    return boxes[index]
 
 
 def given_boxes(boxes: ArrayLike, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,20 +1,18 @@
 """Frames to boxes to crops to poses to tracks."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
-from torch import Tensor
 
-from mmposemask.compat.stack import DEPLOY, require_stack
 from mmposemask.errors import InputError
-from mmposemask.evaluation.ranking import rank_poses
-from mmposemask.inference.boxes import given_boxes
-from mmposemask.inference.calibration import MIN_PEOPLE, choose_crops, evenly
+from mmposemask.inference.batching import BoxedFrame
+from mmposemask.inference.boxes import BoxesByFrame, boxes_of_frame, given_boxes
+from mmposemask.inference.calibration import Int8Estimator
 from mmposemask.inference.detection import PersonDetector, load_detector
 from mmposemask.inference.detection.load import check_min_score
 from mmposemask.inference.estimator import PoseEstimator
@@ -33,19 +31,6 @@ if TYPE_CHECKING:
     from mmposemask.inference.deploy.runtime import OpenVinoNetwork
 
 Key = TypeVar("Key")
-BoxesByFrame = Mapping[int, ArrayLike] | Sequence[ArrayLike]
-
-# Frames wait for a batch to fill, up to so many or so large.
-_MAX_WAITING_FRAMES = 64
-_MAX_WAITING_BYTES = 200_000_000
-
-
-@dataclass(frozen=True)
-class _Waiting:
-    key: Any
-    image: np.ndarray
-    boxes: np.ndarray
-    scores: np.ndarray
 
 
 class PosePipeline:
@@ -95,18 +80,17 @@ class PosePipeline:
         self.device = network.device
         self._bottom_up: BottomUpEstimator | None = None
         if isinstance(network, PoseNetwork):
-            self._estimator = PoseEstimator(network)
+            self._estimator = (
+                Int8Estimator(cast("OpenVinoNetwork", network))
+                if precision == "int8"
+                else PoseEstimator(network)
+            )
             self.skeleton, self.flip_test = self._estimator.skeleton, network.usage.flip_test
         else:
             self._bottom_up = network
             self.skeleton, self.flip_test = network.skeleton, network.flip_test
         if detector or detector_config:
             self.require_top_down("--detector")
-        self._float_model = None  # the one that has yet to be calibrated
-        if precision == "int8" and not (model := cast("OpenVinoNetwork", network).model).int8:
-            require_stack(DEPLOY)
-            self._float_model = model
-        self._crops_met: list[Tensor] = []
 
     @cached_property
     def detector(self) -> PersonDetector | None:
@@ -120,6 +104,18 @@ class PosePipeline:
                 f"{self._bottom_up.name}: a bottom-up model finds people itself; "
                 f"leave {option} out, or give a top-down pose model"
             )
+
+    @property
+    def needs_calibration(self) -> bool:
+        """Whether int8 was asked for, and the model still runs in float."""
+        estimator = None if self._bottom_up else self._estimator
+        return isinstance(estimator, Int8Estimator) and not estimator.model.int8
+
+    def require_size(self, size: tuple[int, int], source: str | Path) -> None:
+        """Refuse a frame whose (width, height) does not suit the seats file or the model."""
+        for part in (self.seats, self._bottom_up):
+            if part is not None:
+                part.require_size(size, source)
 
     def __call__(self, image: str | Path | np.ndarray, boxes: ArrayLike | None = None) -> Poses:
         """The poses in a file or a BGR array, in the order of their boxes, less duplicates.
@@ -136,10 +132,11 @@ class PosePipeline:
 
         Returns the model as an ONNX file's content; None, with no change, for under 16 people.
         """
-        if self._float_model is None:
+        if not self.needs_calibration:
             raise InputError("nothing to calibrate: give precision='int8' and a float model, once")
-        people = (self._find_people(None, _pixels(image), boxes) for image, boxes in frames)
-        return self._quantise(map(self._some_crops, people))
+        estimator = cast(Int8Estimator, self._estimator)
+        estimator.calibrate(self._find_people(None, _pixels(each), boxes) for each, boxes in frames)
+        return None if self.needs_calibration else estimator.model.content
 
     def map(
         self, frames: Iterable[tuple[Key, np.ndarray, ArrayLike | None]]
@@ -151,13 +148,8 @@ class PosePipeline:
         if self._bottom_up:
             for key, array, boxes in frames:
                 yield key, self._from_whole_frame(self._bottom_up, array, boxes)
-            return
-        estimated: Iterator = map(self._estimate, self._batches(frames))
-        if self.device.type == "cuda":  # so that the GPU does not wait for ranking and tracking
-            estimated = prefetched(estimated, ahead=1)
-        for batch in estimated:
-            for key, poses, windows in batch:
-                yield key, rank_poses(poses, windows[:, 2] * windows[:, 3], keep_order=True)
+        else:
+            yield from self._estimator.map(self._find_people(*frame) for frame in frames)
 
     def stream(
         self,
@@ -182,14 +174,16 @@ class PosePipeline:
     ) -> Iterator[Poses]:
         """As `stream`, for frames that the caller reads and a tracker that it may have resumed."""
         inputs = (
-            ((frame.index, frame.time), frame.image, _boxes_of(frame.index, boxes))
+            ((frame.index, frame.time), frame.image, boxes_of_frame(frame.index, boxes))
             for frame in prefetched(frames, ahead=4)
         )
         for (index, time), poses in self.map(inputs):
             yield tracker.update(replace(poses, frame=index, time=time), time)
 
     def _blanked(self, array: np.ndarray) -> np.ndarray:
-        return blank_zones(as_bgr(array), self.seats) if self.seats else as_bgr(array)
+        image = as_bgr(array)
+        self.require_size((image.shape[1], image.shape[0]), "the image")
+        return blank_zones(image, self.seats) if self.seats else image
 
     def _from_whole_frame(
         self, estimator: "BottomUpEstimator", array: np.ndarray, boxes: ArrayLike | None
@@ -199,7 +193,7 @@ class PosePipeline:
         poses = estimator(self._blanked(array), self._detector_options["min_score"])
         return poses[consenting(poses.boxes, self.seats)] if self.seats else poses
 
-    def _find_people(self, key: Any, array: np.ndarray, boxes: ArrayLike | None) -> _Waiting:
+    def _find_people(self, key: Any, array: np.ndarray, boxes: ArrayLike | None) -> BoxedFrame:
         image = self._blanked(array)
         if boxes is None:
             found = cast(PersonDetector, self.detector)(image)
@@ -208,64 +202,8 @@ class PosePipeline:
         if self.seats:
             kept = consenting(found[0], self.seats)
             found = found[0][kept], found[1][kept]
-        return _Waiting(key, image, *found)
-
-    def _batches(
-        self, frames: Iterable[tuple[Any, np.ndarray, ArrayLike | None]]
-    ) -> Iterator[list[_Waiting]]:
-        waiting: list[_Waiting] = []
-        for key, array, boxes in frames:
-            waiting.append(self._find_people(key, array, boxes))
-            if (
-                sum(len(frame.boxes) for frame in waiting) >= self._estimator.batch_size
-                or sum(frame.image.nbytes for frame in waiting) >= _MAX_WAITING_BYTES
-                or len(waiting) >= _MAX_WAITING_FRAMES
-            ):
-                yield waiting
-                waiting = []
-        if waiting:
-            yield waiting
-
-    def _estimate(self, frames: list[_Waiting]) -> list[tuple[Any, Poses, np.ndarray]]:
-        """The key, the unranked poses and their windows, for each frame."""
-        if self._float_model:
-            self._crops_met += [self._some_crops(frame) for frame in frames if len(frame.boxes)]
-            self._quantise(self._crops_met)
-        windows = [self._estimator.cropping.windows(frame.boxes) for frame in frames]
-        results = self._estimator([frame.image for frame in frames], windows)
-        ends = np.cumsum([len(own) for own in windows])[:-1]
-        keypoints, scores = (np.split(array.astype(np.float32), ends) for array in results)
-        return [
-            (frame.key, Poses(joints, sure, frame.boxes, frame.scores, self.skeleton), own)
-            for frame, own, joints, sure in zip(frames, windows, keypoints, scores, strict=True)
-        ]
-
-    def _some_crops(self, frame: _Waiting) -> Tensor:
-        cropping = self._estimator.cropping
-        return cropping.cut(frame.image, cropping.windows(frame.boxes[evenly(frame.boxes)]))
-
-    def _quantise(self, crops_by_frame: Iterable[Tensor]) -> bytes | None:
-        from mmposemask.inference.deploy.quantisation import to_int8
-        from mmposemask.inference.deploy.runtime import OpenVinoNetwork
-
-        assert self._float_model
-        if len(crops := choose_crops(crops_by_frame)) < MIN_PEOPLE:
-            return None
-        model = to_int8(self._float_model, crops)
-        self._estimator = PoseEstimator(OpenVinoNetwork(model, "int8"))
-        self._float_model, self._crops_met = None, []
-        return model.content
+        return BoxedFrame(key, image, *found)
 
 
 def _pixels(image: str | Path | np.ndarray) -> np.ndarray:
     return image if isinstance(image, np.ndarray) else read_image(image)
-
-
-def _boxes_of(index: int, boxes: BoxesByFrame | None) -> ArrayLike | None:
-    if boxes is None:
-        return None
-    if isinstance(boxes, Mapping):
-        return boxes.get(index, ())
-    if index >= len(boxes):
-        raise InputError(f"boxes has {len(boxes)} entries, but the video has a frame {index}")
-    return boxes[index]

@@ -43,7 +43,7 @@ def face_regions(poses: Poses) -> np.ndarray:
     person's box is a region as well.
     """
     keypoints, sure = poses.keypoints.astype(float), sure_joints(poses)
-    head = sure & _joints_named(_HEAD, poses.skeleton)
+    head = sure & head_joints(poses.skeleton)
     features = sure & _joints_named(_FEATURES, poses.skeleton)
     centres, head_span = _centre_and_span(keypoints, head)
     _, feature_span = _centre_and_span(keypoints, features)
@@ -64,6 +64,11 @@ def face_regions(poses: Poses) -> np.ndarray:
 def sure_joints(poses: Poses) -> np.ndarray:
     """(N, K) whether each joint has a position and a score of at least `SURE_SCORE`."""
     return (poses.keypoint_scores >= SURE_SCORE) & np.isfinite(poses.keypoints).all(axis=2)
+
+
+def head_joints(skeleton: Skeleton) -> np.ndarray:
+    """(K,) whether each joint is on the head, by its name."""
+    return _joints_named(_HEAD, skeleton)
 
 
 def _joints_named(words: frozenset[str], skeleton: Skeleton) -> np.ndarray:

@@ -81,6 +81,32 @@ def test_a_face_with_no_body_is_blurred_whole(model, scene, finding):
     assert left <= 450 and right >= 550 and top <= 270 and bottom >= 360
 
 
+def test_weak_stray_peaks_do_not_blur_the_room(model, scene, perfect_outputs, monkeypatch):
+    joints = np.zeros((1, 17, 2))
+    joints[0, 5:11] = (110, 100), (90, 100), (115, 120), (85, 120), (170, 140), (140, 185)
+    coarse, fine, tags = perfect_outputs(joints, joints.any(axis=2), (256, 448), sigma=1.25)
+    coarse[:, 9:11] *= 0.15
+    fine[:, 9:11] *= 0.15
+    monkeypatch.setattr(HigherResolutionHead, "forward", lambda *_: (coarse, fine, tags))
+    poses = PosePipeline(model)(scene.image)
+    assert (poses.keypoint_scores > 0).sum() == 6
+    regions = face_regions(poses)
+    assert 0 < (regions[:, 2:] - regions[:, :2]).max() < 50 / ZOOM
+
+
+def test_a_panorama_is_skipped_like_any_bad_photo(model, scene, tmp_path, capsys):
+    write_image(tmp_path / "in/a.png", scene.image[:20])
+    write_image(tmp_path / "in/b.png", scene.image)
+    assert main(["predict", str(tmp_path / "in"), f"--out={tmp_path}/out", f"--pose={model}"]) == 1
+    assert "a.png: 1000 x 20 is too long" in capsys.readouterr().err
+    assert [each.file_name for each in read_labels(tmp_path / "out/poses.json").images] == ["b.png"]
+
+
+def test_mmposes_own_bottom_up_heads_are_refused(model):
+    with pytest.raises(InputError, match="only those of configs/bottomup"):
+        PosePipeline(model, pose_config="dekr_hrnet-w32_8xb10-140e_coco-512x512")
+
+
 def test_a_no_consent_zone_is_blank_and_has_no_pose(model, scene, finding):
     finding(scene.labels.keypoints, scene.labels.visibility > 0)
     left, top, right, bottom = zone = scene.labels.boxes[0].astype(int)

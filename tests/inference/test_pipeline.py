@@ -126,9 +126,12 @@ def test_a_bad_box_names_its_cause(pipeline, room, boxes, cause):
         pipeline(room[0], boxes)
 
 
-def test_a_float_array_is_refused(pipeline, room):
+def test_a_float_array_and_a_truncated_jpeg_are_refused(pipeline, room, tmp_path):
     with pytest.raises(InputError, match="float"):
         pipeline(room[0] / 255, room[1])
+    (tmp_path / "cut.jpg").write_bytes(cv2.imencode(".jpg", room[0])[1][:-2000].tobytes())
+    with pytest.raises(InputError, match=r"cut\.jpg.*truncated"):
+        pipeline(tmp_path / "cut.jpg", room[1])
 
 
 def test_the_callers_scope_and_other_pipelines_are_untouched(pipeline, narrow_vitpose, room):

@@ -1,5 +1,7 @@
 """From PyTorch to ONNX, verified on decoded keypoints."""
 
+import io
+
 import onnx
 import torch
 
@@ -12,7 +14,9 @@ from mmposemask.synthetic import render_frame
 
 _PIXELS, _SHARE = 0.1, 0.95  # of the model's input; a few peaks may be tied
 _PEOPLE = 3
-_OPSET = 18
+# From this release, PyTorch exports with `torch.export` rather than by tracing. Environments with
+# the compiled mmcv have an older one.
+_NEW_EXPORTER = "2.9"
 
 
 def to_onnx(model: CropModel, source: str) -> OnnxModel:
@@ -47,24 +51,42 @@ def to_onnx(model: CropModel, source: str) -> OnnxModel:
 
 @without_commentary()
 def _traced(model: CropModel, crops: torch.Tensor, source: str) -> onnx.ModelProto:
+    export = _with_torch_export if torch.__version__ >= _NEW_EXPORTER else _with_tracing
     try:
-        program = torch.onnx.export(
-            model,
-            (crops,),
-            input_names=[INPUT],
-            output_names=[OUTPUT],
-            dynamic_shapes=[{0: torch.export.Dim("people")}],
-            opset_version=_OPSET,
-            dynamo=True,
-        )
+        proto = export(model, crops)
     except torch.onnx.OnnxExporterError as error:
         reason = str(error.__cause__ or error).strip().splitlines()[0]
         raise InputError(
             f"{source}: PyTorch cannot export it ({reason}); run it from its checkpoint"
         ) from error
-    assert program
-    proto = program.model_proto
     graph = proto.graph
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info):
         del part.metadata_props[:]  # stack traces, with this computer's paths
     return proto
+
+
+def _with_torch_export(model: CropModel, crops: torch.Tensor) -> onnx.ModelProto:
+    program = torch.onnx.export(
+        model,
+        (crops,),
+        input_names=[INPUT],
+        output_names=[OUTPUT],
+        dynamic_shapes=[{0: torch.export.Dim("people")}],
+        opset_version=18,
+    )
+    assert program
+    return program.model_proto
+
+
+def _with_tracing(model: CropModel, crops: torch.Tensor) -> onnx.ModelProto:
+    file = io.BytesIO()
+    torch.onnx.export(
+        model,
+        (crops,),
+        file,  # type: ignore[arg-type]
+        input_names=[INPUT],
+        output_names=[OUTPUT],
+        dynamic_axes={name: {0: "people"} for name in (INPUT, OUTPUT)},
+        opset_version=17,
+    )
+    return onnx.load_model_from_string(file.getvalue())

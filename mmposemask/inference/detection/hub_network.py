@@ -44,7 +44,7 @@ class HubNetwork:
         default, plausible = _SOFTMAX_SCORES if softmax else _FOCAL_SCORES
         labels = person_labels(model.config.id2label, source)
         self._select = Selection(labels, min_score or default, plausible)
-        self._model = model.to(device, memory_format=torch.channels_last).eval()
+        self._model = model.to(device, torch.float32, memory_format=torch.channels_last).eval()
         accelerate(model, _HEAVY_PARTS, dtype, device)
         self.input_size = measure_input_size(lambda image: self._prepare(image).pixel_values)
 
@@ -96,7 +96,6 @@ def _read(folder: Path, source: str) -> tuple[Any, Any]:
             folder,
             config=_read_config(folder),
             use_safetensors=True,
-            dtype=torch.float32,
             output_loading_info=True,
             **local,
         )

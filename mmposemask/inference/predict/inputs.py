@@ -6,22 +6,33 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
+import numpy as np
+
 from mmposemask.errors import InputError
 from mmposemask.inference.predict.layout import DRAWN_FOLDERS
+from mmposemask.labels import ImageEntry
+from mmposemask.labels.frames import read_labelled_image
+from mmposemask.labels.image_names import files_under
 from mmposemask.media import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 
 # Photos that the reader cannot open are listed, so that they are named rather than passed over.
 _REFUSED_PHOTOS = {".heic", ".heif", ".avif"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Source:
     path: Path
     name: str  # relative, with forward slashes; a video's has no suffix unless it needs one
+    labelled: ImageEntry | None = None  # its entry in the labels of `--boxes`, and
+    boxes: np.ndarray | None = None  # (N, 4) xyxy, of that entry's people
 
     @property
     def is_video(self) -> bool:
         return self.path.suffix.lower() in VIDEO_SUFFIXES
+
+    def read_photo(self) -> np.ndarray:
+        size = (self.labelled.width, self.labelled.height) if self.labelled else None
+        return read_labelled_image(str(self.path), size)
 
 
 def find_sources(inputs: Sequence[Path], out: Path) -> list[Source]:
@@ -56,21 +67,10 @@ def find_sources(inputs: Sequence[Path], out: Path) -> list[Source]:
     return sources
 
 
-def only_folder(inputs: Sequence[Path]) -> Path | None:
-    """The input, if it is one folder; a label file may then leave its images' sizes to it."""
-    return inputs[0] if len(inputs) == 1 and inputs[0].is_dir() else None
-
-
 def _listed(given: Path) -> list[Source]:
     if given.is_dir():
-        inside = (path.relative_to(given) for path in sorted(given.rglob("*")))
-        return [
-            Source(given / path, path.as_posix())
-            for path in inside
-            if path.suffix.lower() in IMAGE_SUFFIXES | VIDEO_SUFFIXES | _REFUSED_PHOTOS
-            and not any(part.startswith(".") for part in path.parts)
-            and not (given / path).is_dir()
-        ]
+        files = files_under(given, IMAGE_SUFFIXES | VIDEO_SUFFIXES | _REFUSED_PHOTOS)
+        return [Source(file, file.relative_to(given).as_posix()) for file in files]
     if not given.exists():
         raise InputError(f"{given}: no such file or folder; check the path")
     return [Source(given, given.name)]

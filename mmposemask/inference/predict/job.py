@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from mmposemask.errors import InputError
-from mmposemask.inference.export import with_kept_int8
 from mmposemask.inference.footage import Footage
 from mmposemask.inference.pipeline import PosePipeline
-from mmposemask.inference.predict.inputs import find_sources, only_folder
+from mmposemask.inference.predict.inputs import find_sources
+from mmposemask.inference.predict.int8 import int8_pipeline
+from mmposemask.inference.predict.labelled import with_boxes
 from mmposemask.inference.predict.lines import FORMAT
 from mmposemask.inference.predict.photos import predict_photos
 from mmposemask.inference.predict.run import Drawing, Run, Selection
@@ -39,15 +40,14 @@ def predict(
     sources = find_sources(inputs, out)
     misnamed = [source for source in sources if re.search("[\ud800-\udfff]", source.name)]
     sources = [source for source in sources if source not in misnamed]
-    photos = [source for source in sources if not source.is_video]
-    videos = [] if boxes else [source for source in sources if source.is_video]
-    if boxes and not photos:
-        raise InputError("--boxes is for images; for video, give boxes to PosePipeline.stream")
+    labelled = with_boxes(sources, boxes, inputs) if boxes else None
+    sources = labelled.photos if labelled else sources
 
-    folder = only_folder(inputs)
-    footage = Footage(sources, boxes, folder, selection.start, selection.end)
-    models = with_kept_int8(models, footage, out, overwrite=overwrite)
-    pipeline = PosePipeline(**models)
+    if models.get("precision") == "int8":
+        footage = Footage(sources, selection.start, selection.end)
+        pipeline, models = int8_pipeline(models, footage, out, overwrite=overwrite)
+    else:
+        pipeline = PosePipeline(**models)
     if pipeline.seats and not pipeline.seats.names(NO_CONSENT):
         logger.warning("%s: has no no-consent zone, so nobody is blanked", pipeline.seats.source)
     # Both now, because a failure must not leave a run behind.
@@ -58,9 +58,11 @@ def predict(
     run = Run(pipeline, out, record, drawing, overwrite)
     for source in misnamed:
         run.skip(InputError(f"{str(source.path)!a}: its name is not valid text; rename it"))
-    if photos:
-        predict_photos(run, photos, boxes, folder)
-    for video in videos:
+    for fault in labelled.faults if labelled else ():
+        run.skip(fault)
+    if photos := [source for source in sources if not source.is_video]:
+        predict_photos(run, photos, labelled)
+    for video in (source for source in sources if source.is_video):
         predict_video(run, video, selection)
 
     for path in (out / f"poses.{kind}" for kind in TABLES):

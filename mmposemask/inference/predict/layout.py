@@ -3,6 +3,7 @@
 DATASET = "poses.json"
 JOURNAL = ".poses.progress.jsonl"  # the images that are done, from which the dataset is made
 IMAGES_RECORD = "poses.settings.json"
+INT8_MODEL, INT8_RECORD = "pose.int8.onnx", "pose.int8.settings.json"
 
 # After a video's name.
 POSES_SUFFIX = ".poses.jsonl"

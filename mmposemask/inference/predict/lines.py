@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from mmposemask.errors import InputError
+from mmposemask.outputs import naming
 from mmposemask.poses import Poses
 from mmposemask.skeleton import Skeleton
 
@@ -92,7 +93,7 @@ def read_lines(path: Path) -> Iterator[Line]:
 
 def append_line(path: Path, line: Line) -> None:
     """Add a whole line, in place of any torn one. A failed write leaves the file as it was."""
-    with path.open("a+b", buffering=0) as file:
+    with naming(path), path.open("a+b", buffering=0) as file:
         end = _end_of_last_line(file.fileno())
         file.truncate(end)
         text = memoryview(msgspec.json.encode(line) + b"\n")

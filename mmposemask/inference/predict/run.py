@@ -55,10 +55,9 @@ class Run:
     faults: int = 0
 
     def frame_size(self, image: np.ndarray, source: Path) -> tuple[int, int]:
-        """(width, height). A frame that the seats file was not made for is refused."""
+        """(width, height). A frame that the pipeline cannot take is refused."""
         height, width = image.shape[:2]
-        if self.pipeline.seats:
-            self.pipeline.seats.require_size((width, height), source)
+        self.pipeline.require_size((width, height), source)
         return width, height
 
     def skip(self, error: InputError) -> None:

@@ -63,10 +63,18 @@ def crowd(seed, size, count, heights):
     return people
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("size", SIZES)
 def test_everyone_appears_once_and_whole(size, seed):
     truth = crowd(seed, size, 120, (40, min(size) / 3))
+    assert_same_people(detect(truth, size), truth)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_tiling_and_merging_gives_back_the_boxes_of_any_frame(seed):
+    random = np.random.default_rng([1, seed])
+    size = tuple(np.exp(random.uniform(np.log(300), np.log(12_000), 2)).astype(int).tolist())
+    truth = crowd(seed, size, random.integers(1, 40), (40, min(size) / 3))
     assert_same_people(detect(truth, size), truth)
 
 

@@ -10,6 +10,7 @@ import pytest
 import torch
 from mmengine import Config, DefaultScope
 
+from mmposemask import PosePipeline
 from mmposemask.errors import InputError
 from mmposemask.inference.detection import DEFAULT_DETECTOR, load_detector
 from mmposemask.inference.detection.mmdet_config import class_names
@@ -118,6 +119,17 @@ def test_a_query_based_model_reports_every_query(write):
     assert len(one_pass(write(config)).boxes) == 150
 
 
+def test_ssd_whose_head_stock_mmdet_cannot_run(write):
+    config = published("ssdlite_mobilenetv2-scratch_8xb24-600e_coco")
+    config.model.bbox_head.num_classes = 1
+    assert len(one_pass(write(config)).boxes) > 200  # its config's own cap
+
+
+def test_a_box_head_that_needs_its_masks_is_refused(write):
+    with pytest.raises(InputError, match="cannot be run without its masks"):
+        one_pass(write(shrink(published())), config="rtmdet-ins_tiny_8xb32-300e_coco")
+
+
 def test_our_own_config_given_apart(write, shipped, tmp_path):
     config = shrink(shipped("cascade-rcnn_convnext-l_classpose"))
     config.dump(tmp_path / "small.py")
@@ -135,6 +147,16 @@ def test_a_missing_tensor_is_refused(write):
     torch.save(contents, path)
     with pytest.raises(InputError, match=r"lacks 1 .*rpn_cls"):
         one_pass(path)
+
+
+def test_detector_and_pose_model_load_in_either_order(write, narrow_vitpose):
+    path = write(shrink(published()))
+    before = load_detector(path, device=CPU, precision="fp32", min_score=1e-4)
+    pipeline = PosePipeline(narrow_vitpose[0], detector=path, precision="fp32", min_score=1e-4)
+    boxes = before(IMAGE)[0]
+    poses = pipeline(IMAGE, boxes[:2])
+    np.testing.assert_array_equal(pipeline.detector(IMAGE)[0], boxes)
+    np.testing.assert_array_equal(pipeline(IMAGE, boxes[:2]).keypoints, poses.keypoints)
 
 
 def test_the_default_scope_is_left_alone(write):
