@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 
 from mmposemask.cli.options import add_boxes, add_models, add_overwrite, add_seats, chosen_models
-from mmposemask.compat.stack import DEPLOY, PIPELINE
+from mmposemask.compat.stack import EXPORT, PIPELINE
 
-NEEDS = PIPELINE + DEPLOY
+NEEDS = PIPELINE + EXPORT
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -32,7 +32,8 @@ REQUIREMENTS = {
     "onnxruntime": ["onnxruntime"],
     "nncf": ["nncf>=2.19"],
 }
-DEPLOY = ("openvino", "onnx", "onnxscript", "onnxruntime", "nncf")
+EXPORT = ("openvino", "onnx", "onnxscript")
+DEPLOY = (*EXPORT, "onnxruntime", "nncf")
 OPTIONAL = ("mim", "transformers", *DEPLOY)
 STACK = tuple(part for part in REQUIREMENTS if part not in OPTIONAL)
 PIPELINE = ("torch", "cv2")  # all that it needs itself; each kind of model asks for its own
@@ -44,6 +45,7 @@ _CURES = {
     "cv2": "pip uninstall -y opencv-python opencv-python-headless"
     " && pip install opencv-python-headless",
     "pycocotools": "pip install --force-reinstall --no-deps pycocotools",
+    "nncf": "pip install nncf==2.19.0",  # its newest release does not import beside torch 2.1
 }
 _MMCV_CURE = "pip uninstall -y mmcv mmcv-lite && pip install mmcv-lite==2.1.0"
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mmposemask.compat.stack import DEPLOY, STACK, require_stack
+from mmposemask.compat.stack import EXPORT, STACK, require_stack
 from mmposemask.errors import InputError
 from mmposemask.inference.network import PoseNetwork
 
@@ -60,7 +60,7 @@ def load_onnx(pose: str | Path, config: str | Path | None, flip_test: bool | Non
         if config is not None:
             raise InputError(f"{pose}: carries its own settings; leave --pose-config out")
         return read_onnx(Path(pose).expanduser(), flip_test)
-    require_stack(STACK + DEPLOY)
+    require_stack(STACK + EXPORT)
     from mmposemask.inference.deploy.conversion import to_onnx
     from mmposemask.inference.pose_model import load_pose_model
     from mmposemask.inference.torch_network import CropModel
