@@ -1,5 +1,6 @@
 """All the poses of one video, as columns."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -130,6 +131,10 @@ def _checked_frames(path: Path, skeleton: Skeleton) -> Iterator[Poses]:
             ) from error
     if last == -np.inf:
         raise InputError(f"{path}: holds no frame; run `predict` again")
+    with path.open("rb") as file:
+        file.seek(-1, os.SEEK_END)
+        if file.read() != b"\n":
+            raise InputError(f"{path}: is cut short in line {number + 1}; run `predict` again")
 
 
 def _with_coco_joints(poses: Poses) -> Poses:

@@ -24,22 +24,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from mmposemask.actions.job import report_actions
+    from mmposemask.reports.shares import shown
 
     options = "seats", "coded", "model", "device", "by_track", "overwrite"
     done = report_actions(args.poses, args.out, **{name: getattr(args, name) for name in options})
     subjects, unit = done.analysis.subjects, done.analysis.unit
     seated = sum(len(subject.rows) for subject in subjects)
+    edges = done.analysis.recording.edges
+    print(f"The poses run from {edges[0]:.1f} to {edges[-1]:.1f} s")
     print(f"{len(subjects)} {unit}s with {seated} poses; {len(done.analysis.left_over)} have none")
     if unit == "seat" and (poor := [s.name for s in subjects if s.coverage < _WELL_SEEN]):
         print(f"Seen for less than {_WELL_SEEN:.0%} of the time: {', '.join(poor)}")
     for each in done.agreements:
         ratios = {"precision": each.precision, "recall": each.recall, "kappa": each.kappa}
         print(
-            f"{each.posture}: {', '.join(f'{k} {_shown(v)}' for k, v in ratios.items())}; "
+            f"{each.posture}: {', '.join(f'{k} {shown(v, 2)}' for k, v in ratios.items())}; "
             f"{each.unjudged_seconds:g} of {each.coded_seconds:g} coded seconds could not be judged"
         )
     print(*done.written, sep="\n")
-
-
-def _shown(ratio: float | None) -> str:
-    return "n/a" if ratio is None else f"{ratio:.2f}"

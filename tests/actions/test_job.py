@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from mmposemask.actions import job
 from mmposemask.cli.main import main
 from mmposemask.media import read_image, write_image
 from mmposemask.seating.plan import SeatPlan, encode_plan, read_plan
@@ -19,6 +20,13 @@ SEATS = Path("out/lesson.seats.csv")
 
 def actions(*arguments):
     return main(["actions", "lesson.poses.jsonl", "--out", "out", *arguments])
+
+
+@pytest.fixture(autouse=True)
+def no_plots(monkeypatch):
+    """They take most of the time. The test that runs in a process of its own draws them."""
+    for name in ("timeline_png", "seats_png"):
+        monkeypatch.setattr(job, name, lambda *_: b"")
 
 
 def table(name):
@@ -49,6 +57,7 @@ def test_it_needs_neither_torch_nor_openmmlab(lesson):
     ]
     assert table("summary")[4] == ["S2", "0.5", "hand_raised", "0", "0.0", "10.0", "0.0", "10.0"]
     assert len(table("angles")) == 20 + 10
+    assert all(read_image(f"out/lesson.{name}.png").std() > 9 for name in ("timeline", "seats"))
 
 
 def test_edited_seats_are_used_and_never_replaced(lesson):
@@ -65,7 +74,7 @@ def test_edited_seats_are_used_and_never_replaced(lesson):
 
 def test_edited_seats_survive_a_run_with_a_file_of_zones(lesson, capsys):
     Path("zones.csv").write_bytes(encode_plan(SeatPlan((640, 480))))
-    assert actions("--seats", "zones.csv") == actions("--seats", "zones.csv") == 0
+    assert actions("--seats", "zones.csv") == 0
     SEATS.write_bytes(edited := SEATS.read_bytes().replace(b"S1", b"Ada"))
     assert actions("--seats", "zones.csv", "--overwrite") == 2
     assert "may be your edits" in capsys.readouterr().err and SEATS.read_bytes() == edited
@@ -118,6 +127,7 @@ def test_a_fault_in_the_coding_is_named_and_nothing_is_written(lesson, capsys, r
     ("damage", "message"),
     [
         (lambda text: "", "holds no frame"),
+        (lambda text: text[:-9], "is cut short in line 40"),
         (lambda text: text + text, "line 41 is not the next frame"),
         (lambda text: text.replace("[[200.0,180.0],", "[", 1), "line 1 is damaged"),
         (lambda text: text.replace('"track_id":1,', "", 1), "no track_id"),

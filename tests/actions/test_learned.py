@@ -36,6 +36,7 @@ def clips(predicted, act, pupil):
                 return [] if (actor, action) == (12, "wave") else people
 
             predicted(f"poses/{action}/person{actor}_01_{action}", script, TIMES)
+    Path("poses/hold/._person1_01_hold.poses.jsonl").touch()  # as macOS leaves on a shared disk
     assert main(["data", "clips", "poses", "--out", "data/clips.pkl"]) == 0
     return Path("data/clips.pkl")
 
@@ -62,10 +63,11 @@ def test_clips_have_mmactions_layout_and_no_actor_in_two_splits(clips, act):
         (["poses", "--test-actors", "person1", "--val-actors", "person1"], "named twice"),
         (["poses", "--actor", "person"], "no actor is left for training"),
         (["poses", "--actor", "subject"], "finds no actor"),
+        (["poses", "--out", "other.json"], "end the name with .pkl"),
     ],
 )
 def test_mistakes_in_making_clips_are_named(clips, capsys, arguments, message):
-    assert main(["data", "clips", *arguments, "--out", "other.pkl"]) == 2
+    assert main(["data", "clips", "--out", "other.pkl", *arguments]) == 2
     assert message in capsys.readouterr().err
 
 

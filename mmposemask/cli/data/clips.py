@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from mmposemask.cli.options import add_overwrite
+from mmposemask.errors import InputError
 
 NEEDS = ("cv2",)
 
@@ -28,6 +29,8 @@ def run(args: argparse.Namespace) -> None:
     from mmposemask.labels.clips import encode_clips
     from mmposemask.outputs import write_result
 
+    if args.out.suffix != ".pkl":  # MMAction2 reads no other
+        raise InputError(f"{args.out}: end the name with .pkl")
     clips, classes, splits = gather_clips(args.poses, args.actor, args.val_actors, args.test_actors)
     write_result(args.out, encode_clips(clips, classes), overwrite=args.overwrite)
     print(f"{args.out}: {len(classes)} classes: {', '.join(classes)}")
