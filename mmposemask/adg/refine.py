@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from hotcoco.primitives import bbox_iou
 
 from mmposemask.adg.candidates import NEAR_COPY_IOU, Candidates, measure, nudge
 from mmposemask.adg.goals import goals_for
 from mmposemask.adg.targets import Targets
+from mmposemask.evaluation.crowding import box_overlaps
 from mmposemask.labels import Labels
-from mmposemask.labels.table import to_xywh
 
 _MOVES, _PATIENCE, _TRIED = 300, 20, 200
 
@@ -33,7 +32,7 @@ def refine(
         windows = nudge(frames[index], crops.windows[rng.choice(own, _TRIED)], targets, rng)
         new = measure(frames[index], index, windows, targets)
         # A neighbour may replace the one crop that it nearly copies, or any if it copies none.
-        copies = _near_copies(crops.windows[own], new.windows)
+        copies = box_overlaps(crops.windows[own], new.windows) > NEAR_COPY_IOU
         allowed = (copies.sum(axis=0) == copies) & (crops.people[own, None] > 0) & (new.people > 0)
         places, entering = np.nonzero(allowed)
         both = Candidates.concatenate([crops, new])
@@ -49,10 +48,3 @@ def refine(
         rows[leaving[best]] = entering[best]
         crops = both[rows]
     return crops
-
-
-def _near_copies(windows: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """(W, V) bool."""
-    first, second = (to_xywh(each.astype(float)) for each in (windows, others))
-    overlaps = np.reshape(bbox_iou(first, second, [False] * len(second)), (len(first), len(second)))
-    return overlaps > NEAR_COPY_IOU

@@ -10,7 +10,6 @@ from mmposemask.errors import InputError
 from mmposemask.labels import ImageEntry, Labels, read_labels
 from mmposemask.labels.frames import frame_sizes, has_size, image_paths
 from mmposemask.labels.image_names import files_under
-from mmposemask.labels.table import body_areas
 from mmposemask.media import IMAGE_SUFFIXES, image_size
 from mmposemask.outputs import fingerprint
 from mmposemask.poses import Poses
@@ -61,19 +60,9 @@ def outside_zones(labels: Labels, seats: SeatPlan) -> Labels:
 
 def with_regions(labels: Labels, regions: Sequence[np.ndarray]) -> Labels:
     """With regions to ignore: for each of its images, (R, 4) xyxy."""
-    boxes = np.concatenate(regions)
-    blank = np.zeros((len(boxes), len(labels.skeleton)), int)
-    added = Labels(
-        skeleton=labels.skeleton,
-        images=labels.images,
-        image_index=np.repeat(np.arange(len(regions)), [len(own) for own in regions]),
-        ids=np.arange(1, len(boxes) + 1),
-        boxes=boxes,
-        areas=body_areas(boxes),
-        is_crowd=np.ones(len(boxes), bool),
-        keypoints=np.zeros((*blank.shape, 2)),
-        visibility=blank,
-    )
+    boxed = (Poses.of_boxes(boxes, np.zeros(len(boxes)), labels.skeleton) for boxes in regions)
+    added = Labels.from_poses(zip(labels.images, boxed, strict=True))
+    added = replace(added, is_crowd=~added.is_crowd, scores=None, keypoint_scores=None)
     both = Labels.concatenate([labels, added])
     return replace(both, images=labels.images, image_index=both.image_index % len(regions))
 
