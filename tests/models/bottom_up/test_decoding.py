@@ -23,7 +23,7 @@ def test_the_training_targets_of_sixty_people_decode_to_them(perfect_outputs):
     outputs = perfect_outputs(truth.keypoints, truth.visibility > 0, (512, 896))
     (found,) = decode_people(*outputs, Grouping())
     poses = Poses(found.keypoints, found.keypoint_scores, truth.boxes, found.bbox_scores)
-    assert score(truth, Labels.from_poses([(truth.images[0], poses)])).measures()["AP"] > 0.95
+    assert score(truth, Labels.from_poses([(truth.images[0], poses)])).measures()["AP"] > 0.99
     assert len(decode_people(*outputs, Grouping(max_people=30))[0]) == 30
 
 
