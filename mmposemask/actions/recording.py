@@ -146,7 +146,7 @@ def _with_coco_joints(poses: Poses) -> Poses:
         return poses
     places = poses.skeleton.indices(COCO.names)
     present = [place is not None for place in places]
-    taken = [places[SHOULDERS.start] if place is None else place for place in places]
+    taken = np.array([places[SHOULDERS.start] if place is None else place for place in places])
     return replace(
         poses,
         keypoints=poses.keypoints[:, taken],
