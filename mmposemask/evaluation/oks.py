@@ -30,7 +30,7 @@ def similar_pairs(truth: Labels, poses: Labels, joint_sets: np.ndarray) -> Pairs
     As in COCO, a box without keypoints has every joint anywhere within three times its size.
     """
     labelled = truth.visibility > UNLABELLED
-    bare = ~labelled.any(axis=1)
+    bare = labelled.sum(axis=1) == 0
     sides = truth.boxes[:, 2:] - truth.boxes[:, :2]
     tripled = truth.boxes + np.hstack([-sides, sides])
     regions = np.where(bare[:, None], tripled, joint_extents(truth.keypoints, labelled))

@@ -83,6 +83,8 @@ def _images(records: list[Image], raw: list[dict[str, Any]]) -> tuple[ImageEntry
     for position, (record, fields) in enumerate(zip(records, raw, strict=True)):
         extra = {key: value for key, value in fields.items() if key not in Image.__struct_fields__}
         name = record.file_name.replace("\\", "/")
+        if "\0" in name:
+            raise InputError(f"images[{position}]: no file can be named {name!r}; mend the name")
         entry = ImageEntry(record.id, name, record.width, record.height, extra)
         earlier = by_id.setdefault(record.id, entry)
         if earlier.file_name != name:

@@ -4,7 +4,6 @@ import glob
 import hashlib
 import logging
 import re
-import shutil
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -66,8 +65,6 @@ def convert_labels(job: Conversion) -> tuple[Labels, list[Path]]:
 def _check_options(job: Conversion) -> None:
     if job.blur_faces and job.images is None:
         raise InputError("--blur-faces needs the images; give their folder with --images")
-    if job.images is not None and not job.images.is_dir():
-        raise InputError(f"{job.images}: is not a folder; give the folder of the images")
     is_json = job.out.suffix.lower() == ".json"
     if job.to == "yolo" and (is_json or job.out.is_file()):
         raise InputError(f"{job.out}: YOLO labels are many files; name a folder for them")
@@ -161,4 +158,4 @@ def _copy_images(originals: list[Path], labels: Labels, folder: Path, job: Conve
             write_image(target, anonymise(image, labels, rows))
         else:
             with whole_file(target) as scratch:
-                shutil.copyfile(original, scratch)
+                scratch.write_bytes(original.read_bytes())

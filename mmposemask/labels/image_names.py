@@ -54,6 +54,11 @@ def require_same_size(image: ImageEntry, known: ImageEntry, where: str) -> None:
         )
 
 
+def require_folder(images: Path | None) -> None:
+    if images is not None and not images.is_dir():
+        raise InputError(f"{images}: is not a folder; give the folder of the images")
+
+
 def locate_images(images: Sequence[ImageEntry], folder: Path) -> tuple[ImageEntry, ...]:
     """`images`, with those that `folder` has under another spelling of their path renamed to it."""
     names = list(dict.fromkeys(image.file_name for image in images))

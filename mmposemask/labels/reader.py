@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mmposemask.labels.coco import parse_dataset, repair_areas
 from mmposemask.labels.formats.recognise import load_as_coco
-from mmposemask.labels.image_names import locate_images
+from mmposemask.labels.image_names import locate_images, require_folder
 from mmposemask.labels.joints import match_joints
 from mmposemask.labels.schema import naming, without_cycle_collection
 from mmposemask.labels.table import Labels, body_areas
@@ -25,6 +25,7 @@ def read_labels(
     `Labels.require_poses`.
     """
     folder = None if images is None else Path(images)
+    require_folder(folder)
     with naming(path):
         document, has_areas = load_as_coco(Path(path), skeleton, folder)
         labels = parse_dataset(document, skeleton)

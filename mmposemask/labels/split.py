@@ -12,7 +12,6 @@ from scipy.sparse.csgraph import connected_components
 
 from mmposemask.errors import InputError
 from mmposemask.labels.copies import find_copies
-from mmposemask.labels.frames import image_paths
 from mmposemask.labels.origins import SAME_MOMENT, Origin, find_origins
 from mmposemask.labels.saving import write_together
 from mmposemask.labels.table import Labels
@@ -89,8 +88,11 @@ def _alike(labels: Labels, images: Path | None) -> Iterable[tuple[int, int]]:
         return ()
     from mmposemask.media.thumbnails import alike_pairs, read_thumbnails
 
-    paths = image_paths(labels, images, "the label file")
-    return alike_pairs(read_thumbnails([Path(path) for path in paths]))
+    thumbnails = read_thumbnails([images / image.file_name for image in labels.images])
+    for index in np.unique(labels.image_index):
+        if isinstance(fault := thumbnails[index], InputError):  # its copies would go unseen
+            raise fault
+    return alike_pairs(thumbnails)
 
 
 def _groupings(origins: Sequence[Origin]) -> Iterable[tuple[str, list[Hashable]]]:

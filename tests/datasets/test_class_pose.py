@@ -72,7 +72,7 @@ def test_fourteen_joints_are_refused_before_training(dataset, edited):
 
 def test_missing_images_are_named_before_training(dataset):
     with pytest.raises(InputError, match="2 of its images are missing"):
-        dataset(data_prefix=dict(img="elsewhere/"))
+        dataset(data_prefix=dict(img="annotations/"))
 
 
 def test_a_resized_image_is_refused(dataset, edited):

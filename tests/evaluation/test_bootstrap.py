@@ -76,11 +76,11 @@ def test_evaluate_compares_two_files(truth, tmp_path, capsys):
 
 
 def test_several_runs_count_by_their_mean_and_their_spread_widens_the_interval(truth):
+    def change(side):
+        return compare(truth, base, side, resamples=200).measures["AP"]
+
     base, runs = noisy(truth, 5), [noisy(truth, pixels) for pixels in (2, 5, 12)]
-    spread, alike = (compare(truth, base, each).measures["AP"] for each in (runs, [base] * 3))
+    spread, alike = change(runs), change([base] * 3)
     assert spread.second == pytest.approx(np.mean([score(truth, run).overall.ap for run in runs]))
     assert (alike.low, alike.high) == pytest.approx((0, 0))
-    widths = [
-        each.high - each.low for each in (compare(truth, base, run).measures["AP"] for run in runs)
-    ]
-    assert spread.high - spread.low > max(widths)
+    assert spread.high - spread.low > max(each.high - each.low for each in map(change, runs))

@@ -232,3 +232,14 @@ def test_ochumans_own_layout_is_refused_by_name(saved):
     native = {"keypoint_names": ["neck"], "keypoint_visible": {"vis": 1}, "images": [{}]}
     with pytest.raises(InputError, match=r"OCHuman's own layout; .*ochuman_coco_format"):
         read_labels(saved(native))
+
+
+def test_a_file_is_no_folder_of_images(document, saved):
+    with pytest.raises(InputError, match=r"labels\.json: is not a folder"):
+        read_labels(saved(document), images=saved(document))
+
+
+def test_a_name_that_no_file_can_have_is_refused(document, saved):
+    document["images"][1]["file_name"] += "\0"
+    with pytest.raises(InputError, match=r"images\[1\]: no file can be named"):
+        read_labels(saved(document))

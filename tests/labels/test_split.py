@@ -171,3 +171,9 @@ def test_the_parts_are_disjoint_and_whole_and_share_no_scene(seed):
             assert all(max(earlier) < min(later) for earlier, later in pairwise(times))
         else:
             assert len(times) == 1
+
+
+def test_an_image_that_cannot_be_compared_is_refused(tmp_path):
+    (tmp_path / "0.png").touch()
+    with pytest.raises(InputError, match=r"0\.png"):
+        split_labels(labelled([f"{n}.png" for n in range(5)]), tmp_path, SHARES)

@@ -8,6 +8,7 @@ from mmposemask.labels.check.entries import read_sound_entries
 from mmposemask.labels.check.fault import Fault, Severity
 from mmposemask.labels.check.geometry import geometry_faults
 from mmposemask.labels.check.leaks import leak_faults
+from mmposemask.labels.image_names import require_folder
 from mmposemask.labels.schema import without_cycle_collection
 from mmposemask.labels.table import Labels
 
@@ -18,8 +19,7 @@ def check_labels(paths: Sequence[Path], images: Path | None = None) -> list[Faul
 
     Several `paths` are the splits of one dataset. With the folder `images`, every image is read.
     """
-    if images is not None and not images.is_dir():
-        raise InputError(f"{images}: is not a folder; give --images the folder of the images")
+    require_folder(images)
     if missing := [path for path in paths if not path.exists()]:
         raise InputError(f"{missing[0]}: no such file; check the path")
     faults: list[Fault] = []
