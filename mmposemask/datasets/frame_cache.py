@@ -1,6 +1,5 @@
 """Decoded pixels on disk, so that a frame is decoded once for all its people and all epochs."""
 
-import hashlib
 import os
 import shutil
 from contextlib import suppress
@@ -12,7 +11,7 @@ from mmengine.logging import MMLogger, print_log
 
 from mmposemask.labels import Labels
 from mmposemask.labels.frames import read_labelled_image
-from mmposemask.outputs import whole_file
+from mmposemask.outputs import text_digest, whole_file
 
 FOLDER = "frame_cache"  # in the run's `work_dir`
 _LEFT_FREE = 10e9  # bytes of the disk, for checkpoints
@@ -64,8 +63,7 @@ class FrameCache:
     def _file_for(self, path: str, size: tuple[int, int], region: Region) -> Path:
         stat = Path(path).stat()
         version = stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, *size, *region
-        names = (hashlib.sha256(repr(each).encode()).hexdigest()[:20] for each in (path, version))
-        return self.folder / "-".join(names)
+        return self.folder / f"{text_digest(path)}-{text_digest(repr(version))}"
 
     def _store(self, file: Path, pixels: np.ndarray) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)

@@ -29,7 +29,8 @@ def patch_weights(template: Tensor, grid: tuple[int, int], to_box: Tensor | None
     down = _edge_integrals(template - lowest, corners[:, :-1], corners[:, 1:])
     around = across[:, :-1] + down[:, :, 1:] - across[:, 1:] - down[:, :, :-1]
     area = torch.linalg.det(to_blocks[..., :2])[:, None] / (grid[0] * grid[1])  # < 0 if mirrored
-    return around.flatten(1) * area.sign() + lowest * area.abs()
+    # Rounding must not take a weight below 0, where the sampler would draw it first.
+    return (around.flatten(1) * area.sign()).clamp(min=0) + lowest * area.abs()
 
 
 def joint_weights(joints: Tensor, grid: tuple[int, int]) -> Tensor:

@@ -59,7 +59,7 @@ class KeypointTemplate:
         try:
             stored = json.loads(path.read_bytes())
             weights = np.array(stored["weights"], dtype=float)
-        except (ValueError, TypeError, KeyError, RecursionError) as error:
+        except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
             raise InputError(f"{path}: not a template ({error}); {remedy}") from error
         if stored.get("format", FORMAT) not in (FORMAT, str(FORMAT)):
             raise InputError(

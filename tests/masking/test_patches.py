@@ -51,6 +51,13 @@ def test_a_flat_template_weighs_all_patches_alike_outside_the_box_too():
     assert len(patch_weights(torch.ones(8, 8), (16, 12), to_box).unique()) == 1
 
 
+def test_rounding_gives_no_patch_a_negative_weight():
+    template = torch.ones(8, 8)
+    template[2:5, 1:3] = 1e9
+    to_box = torch.from_numpy(np.eye(2, 3) + np.random.default_rng(0).normal(0, 0.2, (8, 2, 3)))
+    assert patch_weights(template, (14, 14), to_box.float()).min() > 0
+
+
 def test_joint_weights_fall_from_four_to_one_in_circles_on_a_tall_image():
     joints = torch.rand(2, 3, 2, generator=torch.Generator().manual_seed(0))
     joints[0, 0] = torch.tensor([2.5 / 12, 5.5 / 16])  # the centre of row 5, column 2

@@ -70,7 +70,8 @@ def test_a_template_saved_by_an_editor(tmp_path, encoding):
 
 @pytest.mark.parametrize(
     "text",
-    ["", "[]", '{"weights": [[1], [1, 2]]}', '{"weights": [[0]]}', '{"weights": [[NaN]]}'],
+    ["", "[]", *(f'{{"weights": [[1], [{row}]]}}' for row in ("1, 2", 0, "NaN", 10**400))],
+    ids=lambda text: text[:24],
 )
 def test_a_broken_template_is_named(tmp_path, text):
     (tmp_path / "t.json").write_text(text)

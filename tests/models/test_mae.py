@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import torch
 from huggingface_hub import try_to_load_from_cache
@@ -65,6 +66,16 @@ def test_patchify_and_back_is_exact_at_256_by_192():
     patches = patchify(images, 16)
     assert torch.equal(patches[1, 13].view(16, 16, 3), images[1, :, 16:32, 16:32].permute(1, 2, 0))
     assert torch.equal(unpatchify(patches, 16, 256), images)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_patchify_and_back_is_exact_at_any_size(seed):
+    batch, channels, rows, columns, size = np.random.default_rng(seed).integers(1, 9, 5).tolist()
+    images = torch.randn(batch, channels, rows * size, columns * size)
+    patches = patchify(images, size)
+    unfolded = torch.nn.functional.unfold(images, size, stride=size).unflatten(1, (channels, -1))
+    assert torch.equal(patches, unfolded.permute(0, 3, 2, 1).flatten(2))
+    assert torch.equal(unpatchify(patches, size, rows * size), images)
 
 
 def test_an_mae_built_for_256_by_192_trains_with_tables_in_row_order(shipped, build):
