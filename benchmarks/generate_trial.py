@@ -16,7 +16,7 @@ from mmposemask.labels import Labels, read_labels, write_labels
 from mmposemask.labels.frames import frame_sizes
 from mmposemask.labels.table import box_areas
 from mmposemask.media import read_image, write_image
-from mmposemask.training.scoring import predict_split
+from mmposemask.training.scoring import SplitPredictor
 
 TARGETS = "--count 800 --splits 95 5 0 --crop-width 320 640 --output-width 96"
 
@@ -81,7 +81,7 @@ def main() -> None:
     for name, truth, images in (("far", far, data / "images"), ("near", args.test, args.images)):
         files = [args.out / f"{name}_{moment}.json" for moment in ("before", "after")]
         for file, model in zip(files, (args.pose, fitted / "model.pth"), strict=True):
-            predict_split(read_labels(truth), images, file, file.stem, detect=False, pose=model)
+            SplitPredictor(pose=model)(read_labels(truth), images, file, file.stem)
         print(f"\n{name}: before and after")
         run("evaluate", truth, *files)
 

@@ -8,7 +8,7 @@ from mmposemask.cli.main import main as mmposemask
 from mmposemask.config_files import find_config
 from mmposemask.training import runs
 from mmposemask.training.derived_configs import Schedule, point_at, write_config
-from mmposemask.training.fit.budget import Budget
+from mmposemask.training.machine import Machine
 
 # The masks that are compared, with their templates.
 MASKS = {"random-mask": "flat", "pose-mask": "coco"}
@@ -26,9 +26,10 @@ def pretrain(name: str, template: str, data: Path, samples: int, seed: int, out:
     point_at(dataset, data / "annotations" / "train.json", data / "images")
     dataset.pipeline[-2].template = template
     batch = config.train_dataloader.batch_size
-    schedule = Schedule(samples, batch, seed, workers=Budget.for_this_machine(1).workers)
+    machine = Machine.choose()
+    schedule = Schedule(samples, batch, seed, workers=machine.workers)
     write_config(schedule.apply(config, out, rate_batch=batch, validations=0), out / "config.py")
-    return runs.train(out / "config.py", out.name)
+    return runs.train(out / "config.py", out.name, machine)
 
 
 def write_arm(config: Config, name: str, out: Path) -> Path:

@@ -42,6 +42,12 @@ class Poses:
         keypoints, keypoint_scores, boxes, scores = (np.zeros(s, np.float32) for s in shapes)
         return cls(keypoints, keypoint_scores, boxes, scores, skeleton)
 
+    @classmethod
+    def of_boxes(cls, boxes: np.ndarray, scores: np.ndarray, skeleton: Skeleton = COCO) -> "Poses":
+        """People of whom only the box is known: every joint scores 0."""
+        joints = np.zeros((len(boxes), len(skeleton), 3), np.float32)
+        return cls(joints[..., :2], joints[..., 2], boxes, scores, skeleton)
+
     def __len__(self) -> int:
         return len(self.keypoints)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from mmposemask.cli.options import (
     above_zero,
     add_config_of,
+    add_device,
     add_gpus,
     add_out_folder,
     add_overwrite,
@@ -20,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "entries",
         nargs="+",
         metavar="CONFIG",
-        help="a config to train (a file, or the name of one of ours), or a checkpoint or an "
-        "mmpose model's name to test as it is; the first is what the others are compared with",
+        help="a config to train (a file, or the name of one of ours), or a checkpoint, an .onnx or "
+        "an mmpose model's name to test as it is; the first is what the others are compared with",
     )
     add("--data", type=Path, required=True, metavar="DIR", help="with images/ and annotations/")
     add_out_folder(parser)
@@ -34,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="folders like --data to score on, each with test.json or val.json (default: --data)",
     )
     add_config_of("pose", parser)
+    add_device(parser)
     add_overwrite(parser)
 
     training = parser.add_argument_group("training", "The same for every config.")
@@ -64,5 +66,7 @@ def run(args: argparse.Namespace) -> None:
         parsed.cfg_options,
         args.pose_config,
     )
-    table = compare_models(job, args.out, ranks=args.gpus, overwrite=args.overwrite)
+    table = compare_models(
+        job, args.out, device=args.device, gpus=args.gpus, overwrite=args.overwrite
+    )
     print(f"{table.markdown()}\nTable and plot: {args.out / 'comparison'}.md, .csv and .png")

@@ -7,6 +7,7 @@ from pathlib import Path
 from mmposemask.cli.options import (
     above_zero,
     add_config_of,
+    add_device,
     add_gpus,
     add_images,
     add_mae,
@@ -14,12 +15,14 @@ from mmposemask.cli.options import (
     add_out_folder,
     add_overwrite,
     add_partly_labelled,
+    add_seats,
     add_seed,
     add_upper_body,
     at_least,
 )
 
-_OWN_OPTIONS = ("run", "needs", "out", "gpus", "blur", "overwrite")
+_HOW = ("device", "gpus", "blur", "overwrite")
+_NOT_THE_JOB = ("run", "needs", "out", *_HOW)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("labels", type=Path, metavar="LABELS", help="keypoint labels, in any format that we read")
     add_images(parser)
     add_out_folder(parser)
+    add_device(parser)
     add_no_blur(parser)
     add_overwrite(parser)
 
@@ -42,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="other footage, or a file of boxes, for the MAE",
     )
+    add_seats(data)
     add_upper_body(data)
     add_partly_labelled(data)
 
@@ -91,13 +96,12 @@ def run(args: argparse.Namespace) -> None:
     from mmposemask.training.fit.job import FitJob, RunFolder
     from mmposemask.training.fit.stages import fit
 
-    options = {name: value for name, value in vars(args).items() if name not in _OWN_OPTIONS}
+    options = {name: value for name, value in vars(args).items() if name not in _NOT_THE_JOB}
     options |= {"unlabelled": tuple(args.unlabelled), "skip": tuple(sorted(args.skip))}
     folder = RunFolder(args.out)
-    outcome = fit(
-        FitJob(**options), folder, ranks=args.gpus, blur=args.blur, overwrite=args.overwrite
-    )
+    outcome = fit(FitJob(**options), folder, **{name: getattr(args, name) for name in _HOW})
     print(f"{outcome.summary()}\n\nReport: {args.out / folder.report.name}")
     models = ["--pose", args.out / folder.model.name]
     models += ["--detector", args.out / folder.detector.name] * args.fit_detector
+    models += ["--seats", args.seats] * bool(args.seats)
     print(f"Use it: mmposemask predict INPUT {shlex.join(map(str, models))} --out DIR")

@@ -4,9 +4,10 @@ from mmposemask.engine.action_metric import ActionMetric
 from mmposemask.engine.checkpoint_hook import WholeCheckpointHook
 from mmposemask.engine.crowd_metric import CrowdMetric
 from mmposemask.engine.fast_training import FastTrainingHook
-from mmposemask.engine.hooks import FiniteLossHook, StrictLoadHook, ValidateFirstHook
+from mmposemask.engine.hooks import FiniteLossHook, ReseedHook, ValidateFirstHook
 from mmposemask.engine.person_box_metric import PersonBoxMetric
 from mmposemask.engine.reconstruction_metric import ReconstructionMetric
+from mmposemask.engine.strict_load import StrictLoadHook
 
 __all__ = [
     "ActionMetric",
@@ -15,6 +16,7 @@ __all__ = [
     "FiniteLossHook",
     "PersonBoxMetric",
     "ReconstructionMetric",
+    "ReseedHook",
     "StrictLoadHook",
     "ValidateFirstHook",
     "WholeCheckpointHook",

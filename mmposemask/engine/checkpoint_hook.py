@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from unittest.mock import patch
 
 from mmengine.fileio import LocalBackend
 from mmengine.hooks import CheckpointHook
 from mmengine.runner import Runner
 
-from mmposemask.outputs import write_result
+from mmposemask.outputs import whole_file, write_result
 from mmposemask.registry import HOOKS
 
 
@@ -43,7 +43,17 @@ def _saving_safely() -> Iterator[None]:
         write_result(Path(path), content, overwrite=True)
         outdated.discard(Path(path))
 
-    with patch.multiple(LocalBackend, put=put, remove=lambda _, path: outdated.add(Path(path))):
+    with (
+        patch.multiple(LocalBackend, put=put, remove=lambda _, path: outdated.add(Path(path))),
+        patch(f"{CheckpointHook.__module__}.open", _open_whole),
+    ):
         yield
     for path in outdated:
         path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _open_whole(path: str, mode: str) -> Iterator[IO[str]]:
+    """For `last_checkpoint`, by which `--resume` finds its file."""
+    with whole_file(Path(path)) as scratch, scratch.open(mode) as file:
+        yield file

@@ -1,17 +1,16 @@
 """Hooks that keep a run from going wrong in silence."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from mmengine.hooks import Hook
 from mmengine.model import is_model_wrapper
-from mmengine.runner import BaseLoop, Runner
+from mmengine.runner import EpochBasedTrainLoop, Runner, set_random_seed
 from torch import nn
 
 from mmposemask.errors import InputError
 from mmposemask.registry import HOOKS
-from mmposemask.weights import from_contents, load_weights
 
 
 def bare_model(runner: Runner) -> nn.Module:
@@ -20,44 +19,35 @@ def bare_model(runner: Runner) -> nn.Module:
 
 
 @HOOKS.register_module()
-class StrictLoadHook(Hook):
-    """Send `load_from`, `--resume` and a test's checkpoint through our loader.
-
-    Stock loading only warns about tensors that do not fit, and carries on with random ones.
-
-    Args:
-        may_differ: Regular expressions for tensors that may be missing, extra or of another
-            shape when training starts, such as a head for other classes.
-    """
-
-    priority = "LOW"  # after EMAHook, which swaps the tensors that are to be loaded
-
-    def __init__(self, may_differ: Sequence[str] = ()) -> None:
-        self.may_differ = may_differ
-
-    def after_load_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
-        model = bare_model(runner)
-        training = isinstance(runner._train_loop, BaseLoop)  # only `train` builds the loop
-        load_weights(
-            model,
-            from_contents(checkpoint, runner._load_from or "the latest checkpoint"),
-            training=training,
-            may_differ=self.may_differ if training else (),
-        )
-        checkpoint["state_dict"] = model.state_dict()  # what `Runner` goes on to load
-        checkpoint.get("meta", {}).pop("config", None)  # on resuming, it would run this as Python
-
-
-@HOOKS.register_module()
 class ValidateFirstHook(Hook):
-    """Score the starting weights, which also finds faults in the validation data at once."""
+    """Score the starting weights, which also finds faults in the validation data at once.
+
+    A resumed run repeats a validation that was due: MMEngine saves first, and a kill may follow.
+    """
 
     priority = "LOWEST"  # after the hooks that log and save have set themselves up
 
     def before_train(self, runner: Runner) -> None:
-        if runner.iter == 0 and runner.val_loop is not None:
+        loop = runner.train_loop
+        by_epoch = isinstance(loop, EpochBasedTrainLoop)
+        done, last = (loop.epoch, loop.max_epochs) if by_epoch else (loop.iter, loop.max_iters)
+        if runner.val_loop is not None and (done % loop.val_interval == 0 or done == last):
             runner.val_loop.run()
             runner.model.train()
+
+
+@HOOKS.register_module()
+class ReseedHook(Hook):
+    """Seed each epoch by its number, so that a resumed run draws what an unbroken one would.
+
+    MMEngine saves no random state. The training loader must not have persistent workers.
+    """
+
+    def before_train_epoch(self, runner: Runner) -> None:
+        generator = np.random.default_rng([runner.seed, runner.rank, runner.epoch])
+        set_random_seed(int(generator.integers(2**31)))
+        # MMEngine's gives every epoch's workers the same seeds. Without it, torch draws theirs.
+        runner.train_dataloader.worker_init_fn = None
 
 
 @HOOKS.register_module()
@@ -71,7 +61,18 @@ class FiniteLossHook(Hook):
     ) -> None:
         loss = float(outputs["loss"].detach())
         if not math.isfinite(loss):
-            raise InputError(
-                f"{runner.work_dir}: the loss is {loss} at step {runner.iter + 1}; the last "
-                "checkpoint is kept. Lower the learning rate or set FastTrainingHook's bf16=False"
-            )
+            raise _diverged(runner, f"the loss is {loss} at step {runner.iter + 1}")
+
+    def before_save_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
+        """A step with a finite loss can still spoil the weights, as only the next would show."""
+        step = checkpoint["meta"]["iter"]
+        for name, parameter in bare_model(runner).named_parameters():
+            if not parameter.isfinite().all():
+                raise _diverged(runner, f"{name} is not finite after step {step}")
+
+
+def _diverged(runner: Runner, sign: str) -> InputError:
+    return InputError(
+        f"{runner.work_dir}: {sign}; the last checkpoint is kept. Lower the learning rate or set "
+        "FastTrainingHook's bf16=False"
+    )

@@ -15,6 +15,7 @@ from mmposemask.weights.config_text import parse_config_text
 DATASET_NAME = "class_pose"
 ROUNDS = 10  # a run is saved after each, whatever its length
 ROUND_STEPS = 8  # about the fewest that are worth a save
+_RESEED = {"type": "mmposemask.ReseedHook"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,11 @@ class Schedule:
         config.auto_scale_lr = {"base_batch_size": batch}
         loader = config.train_dataloader
         loader.batch_size = self.batch
-        loader.sampler = {"type": "mmposemask.RoundSampler", "samples": round_steps * batch}
+        loader.sampler = {
+            "type": "mmposemask.RoundSampler",
+            "samples": round_steps * batch,
+            "seed": self.seed,
+        }
         config.train_cfg = {"by_epoch": True, "max_epochs": self.rounds}
         if validations:
             config.train_cfg.val_interval = -(-self.rounds // validations)
@@ -59,12 +64,15 @@ class Schedule:
             type="mmposemask.WholeCheckpointHook", by_epoch=True, interval=1, max_keep_ckpts=1
         )
         config.randomness = {"seed": self.seed, "diff_rank_seed": True}
+        hooks = [hook for hook in config.custom_hooks if hook != _RESEED]
+        config.custom_hooks = [*hooks, _RESEED]
         config.work_dir = str(work_dir)
         if not torch.cuda.is_available():
             config.env_cfg.dist_cfg.backend = "gloo"
         for name in ("train_dataloader", "val_dataloader", "test_dataloader"):
             if config.get(name):
                 config[name].update(num_workers=self.workers, persistent_workers=self.workers > 0)
+        loader.persistent_workers = False  # each round's get their own seeds
         return config
 
 
@@ -74,9 +82,20 @@ def point_at(dataset: ConfigDict, labels: Path, images: Path) -> None:
     dataset.update(data_root="", ann_file=str(labels.resolve()), data_prefix=folder)
 
 
+def set_joint_count(model: ConfigDict, joints: int) -> None:
+    """In the `model` section of a pose config."""
+    head = model.head
+    if "num_joints" in head:  # it regresses coordinates
+        head.num_joints = joints
+    else:
+        has_offsets = (head.get("decoder") or {}).get("heatmap_type") == "combined"
+        head.out_channels = joints * (3 if has_offsets else 1)
+    model.get("test_cfg", {}).pop("output_keypoint_indices", None)
+
+
 def use_skeleton(config: Config, skeleton: Skeleton) -> None:
     """Give a pose config, which trains on a `CombinedDataset`, those joints."""
-    config.model.head.out_channels = len(skeleton)
+    set_joint_count(config.model, len(skeleton))
     if skeleton != COCO:
         combined = config.train_dataloader.dataset
         held_out = [config.get(f"{role}_dataloader") for role in ("val", "test")]

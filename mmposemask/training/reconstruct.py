@@ -15,6 +15,8 @@ from mmposemask.outputs import claim_run, fingerprint
 from mmposemask.training.reconstruction_preview import draw_preview
 from mmposemask.training.redraw import Reconstruction, Redrawer
 
+ANNOTATIONS = "annotations.json"  # written last
+
 
 def reconstruct(
     job: Reconstruction,
@@ -39,7 +41,7 @@ def reconstruct(
         "mae": fingerprint(job.mae),
         "template": fingerprint(job.template),
     }
-    outputs = ("annotations.json", "preview.jpg", "images/restored_*.jpg")
+    outputs = (ANNOTATIONS, "preview.jpg", "images/restored_*.jpg")
     claim_run(
         out / "reconstruct.json",
         settings,
@@ -57,7 +59,7 @@ def reconstruct(
             write_image(files[row], person.restored)
             bar.update()
     write_image(out / "preview.jpg", draw_preview(redrawer, everybody, blur))
-    write_labels(result, out / "annotations.json")
+    write_labels(result, out / ANNOTATIONS)
     return result
 
 

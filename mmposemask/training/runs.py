@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import torch
 from mmengine.config import Config
@@ -19,21 +20,21 @@ from mmengine.logging import MMLogger
 from mmengine.runner import Runner
 from tqdm import tqdm
 
+from mmposemask.config_files import load_config
 from mmposemask.errors import InputError
+from mmposemask.outputs import naming
+from mmposemask.training.machine import Machine
+
+_FINISHED = "finished"  # an empty file in `work_dir`: the last epoch is also validated
 
 
 class _ProgressHook(Hook):
-    def __init__(self, title: str) -> None:
-        self.title = title
+    def __init__(self, bar: tqdm) -> None:
+        self.bar = bar
 
     def before_train(self, runner: Runner) -> None:
-        self.bar = tqdm(
-            desc=self.title,
-            total=runner.max_iters,
-            initial=runner.iter,
-            unit="step",
-            disable=runner.rank != 0,
-        )
+        self.bar.reset(runner.max_iters)
+        self.bar.initial = self.bar.last_print_n = self.bar.n = runner.iter
 
     def before_val(self, runner: Runner) -> None:
         self.bar.set_postfix_str("validating")
@@ -42,66 +43,71 @@ class _ProgressHook(Hook):
         self.bar.set_postfix(loss=f"{outputs['loss'].item():.3g}", refresh=False)
         self.bar.update()
 
-    def after_run(self, runner: Runner) -> None:
-        self.bar.close()
-
 
 @contextmanager
 def quietly() -> Iterator[None]:
     """Keep MMEngine off the console. A `Runner` still logs to the file in its `work_dir`."""
-    with redirect_stdout(io.StringIO()), warnings.catch_warnings():
+    with (
+        redirect_stdout(io.StringIO()),
+        warnings.catch_warnings(),
+        patch("logging.raiseExceptions", False),  # or a full disk prints a traceback for each line
+    ):
         warnings.simplefilter("ignore")
         MMLogger.get_instance(uuid.uuid4().hex)  # an earlier logger holds the real stdout
         yield
 
 
-def check_ranks(ranks: int) -> None:
-    if ranks > max(1, torch.cuda.device_count()):
-        raise InputError(f"--gpus is {ranks}, but there are {torch.cuda.device_count()}")
+def checkpoints(work_dir: str | Path, prefix: str = "epoch_") -> dict[int, Path]:
+    """The files whose names start so, by their epoch."""
+    paths = Path(work_dir).glob(f"{prefix}*.pth")
+    return {int(path.stem.rpartition("_")[2]): path for path in paths}
 
 
 def epochs_done(work_dir: str | Path) -> int:
-    """From the checkpoints themselves, which are whole; a kill can tear `last_checkpoint`."""
-    saved = (int(path.stem.removeprefix("epoch_")) for path in Path(work_dir).glob("epoch_*.pth"))
-    return max(saved, default=0)
+    return max(checkpoints(work_dir), default=0)
 
 
-def train(config_file: Path, title: str, ranks: int = 1) -> Path:
+def train(config_file: Path, title: str, machine: Machine) -> Path:
     """Train for the config's epochs, or go on from its last checkpoint. Returns the final one."""
-    config = Config.fromfile(config_file)
-    if epochs_done(config.work_dir) < config.train_cfg.max_epochs:
-        if ranks == 1:
-            _train_here(config, title)
+    config = load_config(config_file)
+    work_dir = Path(config.work_dir)
+    finished = work_dir / _FINISHED
+    if not finished.exists() or epochs_done(work_dir) < config.train_cfg.max_epochs:
+        finished.unlink(missing_ok=True)
+        if machine.ranks == 1:
+            with _on(machine.device), naming(work_dir):
+                _train_here(config, title)
         else:
             gc.collect()
             torch.cuda.empty_cache()  # rank 0 needs the memory that this process has used
-            launcher = ["torch.distributed.run", "--standalone", f"--nproc_per_node={ranks}"]
+            launcher = "torch.distributed.run", "--standalone", f"--nproc_per_node={machine.ranks}"
             command = [sys.executable, "-m", *launcher, "-m", __name__, str(config_file), title]
             if subprocess.run(command).returncode:
-                raise InputError(f"{config.work_dir}: training stopped; the cause is shown above")
-    return Path(config.work_dir, f"epoch_{epochs_done(config.work_dir)}.pth")
+                raise InputError(f"{work_dir}: training stopped; the cause is shown above")
+        finished.touch()
+    return checkpoints(work_dir)[epochs_done(work_dir)]
+
+
+@contextmanager
+def _on(device: torch.device) -> Iterator[None]:
+    """MMEngine has no setting for the device. It takes any accelerator, Apple's included."""
+    gpu = device.index if device.type == "cuda" else -1
+    with patch("mmengine.device.utils.DEVICE", device.type), torch.cuda.device(gpu):
+        yield
 
 
 def _train_here(config: Config, title: str) -> None:
-    if done := epochs_done(config.work_dir):
-        config.resume, config.load_from = True, str(Path(config.work_dir, f"epoch_{done}.pth"))
-    with quietly():
-        runner = _runner(config)
-        runner.register_hook(_ProgressHook(title))
-        runner.train()
-
-
-def validate(config_file: Path, checkpoint: Path) -> dict[str, float]:
-    config = Config.fromfile(config_file)
-    config.load_from = str(checkpoint)
-    with quietly():
-        return _runner(config).val()
-
-
-def _runner(config: Config) -> Runner:
+    # Or MMEngine would lay its text out anew for every checkpoint, which takes seconds.
+    config = Config(config.to_dict(), filename=config.filename, format_python_code=False)
+    if saved := checkpoints(config.work_dir):
+        config.resume, config.load_from = True, str(saved[max(saved)])
     # MMEngine keeps one visualiser and one scope for each name, which would be an earlier run's.
     config.experiment_name = config.visualizer.name = uuid.uuid4().hex
-    return Runner.from_cfg(config)
+    with quietly():
+        runner = Runner.from_cfg(config)
+        with tqdm(desc=title, unit="step", disable=runner.rank != 0) as bar:
+            runner.register_hook(_ProgressHook(bar))
+            runner.train()
 
 
 def logged(work_dir: Path, name: str) -> list[tuple[int, float]]:

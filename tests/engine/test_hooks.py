@@ -6,7 +6,11 @@ import torch
 from mmengine import Config
 from mmengine.runner import Runner
 
+from mmposemask.engine import fast_training
 from mmposemask.errors import InputError
+from mmposemask.models import hardware
+from mmposemask.skeleton import COCO
+from mmposemask.training.derived_configs import use_skeleton
 
 pytestmark = pytest.mark.filterwarnings("ignore:The metainfo config file")
 
@@ -14,6 +18,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:The metainfo config file")
 @pytest.fixture
 def config(shipped, classrooms, tmp_path):
     config = shipped("sidecar_tiny", {"model.backbone.init_cfg": None, "log_level": "ERROR"})
+    config = Config(config.to_dict(), format_python_code=False)  # which takes seconds
     config.work_dir = str(tmp_path / "run")
     config.train_cfg.max_epochs = 1
     del config.train_dataloader.dataset.datasets[1:]
@@ -90,13 +95,42 @@ def test_half_a_sidecar_is_refused(config, build, save, tmp_path):
         Runner.from_cfg(config).test()
 
 
-def test_a_nan_loss_stops_and_keeps_the_last_good_checkpoint(config, tmp_path):
+def test_starting_weights_follow_the_joints_names(config, tmp_path):
+    trained = Runner.from_cfg(config).train().head
+    config.update(load_from=str(tmp_path / "run/epoch_1.pth"), work_dir=str(tmp_path / "next"))
+    use_skeleton(config, COCO.subset(range(16, -1, -1)))
+    config.train_cfg.max_epochs, config.param_scheduler = 0, None
+    started = Runner.from_cfg(config).train().head
+    for layer in ("final_layer", "sidecar_projection"):
+        assert torch.equal(getattr(started, layer).weight, getattr(trained, layer).weight.flip(0))
+
+
+def test_fourteen_joints_for_a_head_of_seventeen_are_refused_before_training(config):
+    use_skeleton(config, COCO.subset(range(14)))
+    config.model.head.out_channels = 17
+    with pytest.raises(InputError, match="14 keypoints a person and the model 17"):
+        Runner.from_cfg(config).train()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda loss: loss * torch.nan, "loss is nan at step 2"),
+        (lambda loss: loss + (loss - loss.detach()).sqrt(), "not finite after step 2"),
+    ],
+    ids=["loss", "gradient alone"],
+)
+def test_a_nan_loss_stops_and_keeps_the_last_good_checkpoint(
+    config, tmp_path, monkeypatch, spoil, message
+):
+    for module in (hardware, fast_training):  # mixed precision, on any CPU
+        monkeypatch.setattr(module, "has_fast_bf16", lambda _: True)
     config.train_cfg.max_epochs = 3
     runner = Runner.from_cfg(config)
     runner.model.head.loss_module.register_forward_hook(
-        lambda module, inputs, loss: loss * (torch.nan if runner.epoch == 1 else 1)
+        lambda module, inputs, loss: spoil(loss) if runner.epoch == 1 else loss
     )
-    with pytest.raises(InputError, match="nan at step 2"):
+    with pytest.raises(InputError, match=message):
         runner.train()
     (kept,) = (tmp_path / "run").glob("epoch_*.pth")
     assert all(tensor.isfinite().all() for tensor in torch.load(kept)["state_dict"].values())
@@ -132,3 +166,21 @@ def test_a_full_disk_during_a_save_leaves_the_last_checkpoint_whole(config, tmp_
     assert [path.name for path in left] == ["epoch_2.pth"]
     assert torch.load(left[0])["meta"]["epoch"] == 2
     assert (tmp_path / "run/last_checkpoint").read_text() == str(left[0])
+
+
+def test_a_kill_while_the_last_checkpoint_is_noted_leaves_resume_working(config, monkeypatch):
+    config.train_cfg.max_epochs = 2
+    runner, save = Runner.from_cfg(config), Runner.save_checkpoint
+
+    def save_then_spoil_the_note(*arguments, **options):
+        save(*arguments, **options)
+        if runner.epoch == 1:  # so that the file is opened, and then nothing is written
+            next(hook for hook in runner.hooks if hasattr(hook, "last_ckpt")).last_ckpt = None
+
+    with monkeypatch.context() as patch, pytest.raises(TypeError):
+        patch.setattr(Runner, "save_checkpoint", save_then_spoil_the_note)
+        runner.train()
+    config.resume = True
+    resumed = Runner.from_cfg(config)
+    resumed.load_or_resume()
+    assert resumed.epoch == 1

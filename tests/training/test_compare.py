@@ -11,10 +11,15 @@ from mmengine.runner import Runner
 
 from mmposemask.cli.main import main
 from mmposemask.config_files import find_config
+from mmposemask.labels import read_labels, select_joints, write_labels
+from mmposemask.skeleton import COCO
 from mmposemask.training import runs
 from mmposemask.training.compare import cost
-from mmposemask.training.compare.configs import load_config, put_on_data
+from mmposemask.training.compare.configs import put_on_data, read_top_down
 from mmposemask.training.compare.job import read_entries, read_split
+from mmposemask.training.machine import Machine
+from mmposemask.weights import sources
+from mmposemask.weights.model_index import PublishedModel
 
 pytestmark = pytest.mark.filterwarnings("ignore:The metainfo config file")
 STOCK = "mmpose::body_2d_keypoint/topdown_heatmap/coco/td-hm_res50_8xb64-210e_coco-256x192.py"
@@ -98,7 +103,10 @@ def test_configs_train_alike_and_a_second_call_adds_only_what_is_new(
     assert trained[4:] == ["stock, seed 0"]
 
 
-def test_a_killed_run_goes_on_from_its_last_round(compare, tmp_path, monkeypatch):
+@pytest.mark.parametrize("workers", [0, 1])
+def test_a_killed_run_goes_on_from_its_last_round_to_the_same_weights(
+    compare, tmp_path, monkeypatch, workers
+):
     steps, stop_at = [], [10]
 
     def count(self, runner, **_):
@@ -107,10 +115,43 @@ def test_a_killed_run_goes_on_from_its_last_round(compare, tmp_path, monkeypatch
             raise KeyboardInterrupt
 
     monkeypatch.setattr(runs._ProgressHook, "after_train_iter", count)
-    assert compare("ours.py", *BUDGET, out=tmp_path) == 130
+    monkeypatch.setattr(Machine, "workers", workers)
+    command = "ours.py", *BUDGET, "--device=cpu", "--cfg-options=model.backbone.drop_path_rate=0.3"
+    assert compare(*command, out=tmp_path / "killed") == 130
     stop_at.clear()
-    assert compare("ours.py", *BUDGET, out=tmp_path) == 0
+    assert compare(*command, out=tmp_path / "killed") == 0
     assert steps == [*range(11), *range(7, 14)]
+    assert compare(*command, out=tmp_path / "whole") == 0
+    killed, whole = (torch.load(path)["state_dict"] for path in tmp_path.glob("*/*/*/model.pth"))
+    torch.testing.assert_close(killed, whole, rtol=0, atol=0)
+
+
+def test_another_skeleton_with_a_start_a_published_name_and_an_onnx_file(
+    compare, classrooms, narrow_vitpose, tmp_path, monkeypatch
+):
+    pytest.importorskip("openvino")
+    joints = [10, 9, 0, 6, 5]
+    (tmp_path / "images").symlink_to(classrooms / "images")
+    for name in ("annotations/train.json", "annotations/val.json"):
+        labels = select_joints(read_labels(classrooms / name), COCO.subset(joints))
+        write_labels(labels, tmp_path / name)
+    start, config = narrow_vitpose
+    config.dump(own := tmp_path / "narrow.py")
+    index = {"a-published-model": PublishedModel(own, start)}
+    monkeypatch.setattr(sources, "find_published", lambda _, name: index.get(name))
+    assert main(["export", f"--pose={start}", f"--out={tmp_path}/model.onnx"]) == 0
+
+    entries = "a-published-model", tmp_path / "model.onnx", own
+    options = "--epochs=0.1", "--batch-size=2", "--cfg-options", f"load_from={start}"
+    still = "optim_wrapper.optimizer.lr=0"
+    assert compare(*entries, *options, still, data=tmp_path, out=tmp_path / "out") == 0
+    published, exported, _ = (int(row["parameters"]) for row in read_rows(tmp_path / "out"))
+    assert exported == pytest.approx(published, rel=0.02)
+    before, after = (
+        torch.load(path)["state_dict"]["head.final_layer.weight"]
+        for path in (start, tmp_path / "out/narrow/seed_0/model.pth")
+    )
+    assert torch.equal(after, before[joints])
 
 
 def test_its_scores_are_those_of_the_stock_test(compare, real_data, tmp_path):
@@ -124,7 +165,7 @@ def test_its_scores_are_those_of_the_stock_test(compare, real_data, tmp_path):
     model = real_data / "checkpoints/vitpose-s-mini.pth"
     assert compare(model, out=tmp_path / "out", data=tmp_path) == 0
 
-    config = load_config(str(model.with_suffix(".py")), {"load_from": str(model)}, 0)
+    config = read_top_down(str(model.with_suffix(".py")), {"load_from": str(model)})
     put_on_data(config, *[read_split(tmp_path, "val")] * 2)
     config.update(work_dir=str(tmp_path), log_level="ERROR")
     config.test_dataloader.update(num_workers=0, persistent_workers=False)
@@ -143,6 +184,10 @@ def test_its_scores_are_those_of_the_stock_test(compare, real_data, tmp_path):
         (["stock.py", "hrnet-w99"], "neither a file nor a model of mmpose"),
         (["stock.py", "stock.py"], "two entries have this name"),
         (["stock.py", "ours.py", "--seeds=3"], "mae_2.pth: no such checkpoint"),
+        (["stock.py", "--cfg-options", "load_from=ours.py"], "ours.py: cut short, or not a"),
+        (["stock.py", "--cfg-options", "model.head.type=Typo"], "stock.py: cannot build the model"),
+        (["stock.py", "--cfg-options", "optim_wrapper=None"], "stock.py: has no optim_wrapper"),
+        (["stock.py", "--device=cuda:99"], "no device 'cuda:99'"),
         (["stock.py", "--cfg-options", "load_from"], "give KEY=VALUE"),
         (["stock.py", "--test-data", "nowhere"], "nowhere/annotations/val.json: no such file"),
     ],
@@ -164,6 +209,14 @@ def test_reconstructions_of_test_frames_are_refused(compare, classrooms, tmp_pat
         )
     assert compare("ours.py", out=tmp_path / "out", data=tmp_path) == 2
     assert "or on a copy of it" in capsys.readouterr().err
+
+
+def test_training_frames_in_other_test_data_are_refused(compare, classrooms, tmp_path, capsys):
+    (tmp_path / "annotations").mkdir()
+    (tmp_path / "images").symlink_to(classrooms / "images")
+    shutil.copy(classrooms / "annotations/train.json", tmp_path / "annotations/test.json")
+    assert compare("stock.py", "--test-data", tmp_path, out=tmp_path / "out") == 2
+    assert "stock would train on its" in capsys.readouterr().err
 
 
 def test_coco_is_left_out_and_translated_copies_get_the_same_labels(

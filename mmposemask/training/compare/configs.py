@@ -16,19 +16,27 @@ from mmposemask.weights.sources import read_config
 
 _FRAMES = "mmposemask.ClassPoseDataset"
 _HOOKS = [f"mmposemask.{name}Hook" for name in ("StrictLoad", "FiniteLoss", "FastTraining")]
+_SECTIONS = ("train_dataloader", "test_dataloader", "optim_wrapper", "default_hooks")
 
 
-def load_config(source: str, options: Mapping[str, Any], seed: int) -> Config:
-    """With the user's options merged in, and `{seed}` filled in wherever it stands."""
+def read_top_down(source: str, options: Mapping[str, Any]) -> Config:
+    """With the user's options merged in."""
     config = read_config("mmpose", source)
     config.merge_from_dict(dict(options))
     if not str(config.get("model", {}).get("type")).endswith("TopdownPoseEstimator"):
         raise InputError(f"{source}: compare trains top-down pose models only")
+    if missing := [name for name in _SECTIONS if not config.get(name)]:
+        raise InputError(f"{source}: has no {missing[0]}; give a whole config for training")
+    return config
+
+
+def with_seed(config: Config, seed: int) -> Config:
+    """A copy with `{seed}` filled in wherever it stands."""
     return Config(_with_seed(config.to_dict(), seed))
 
 
-def put_on_data(config: Config, train: Split, test: Split) -> list[Labels]:
-    """Train `config` on `train`. Returns the labels of the copies that it trains on besides.
+def put_on_data(config: Config, train: Split, test: Split) -> list[ConfigDict]:
+    """Train `config` on `train`. Returns the datasets of the copies that it trains on besides.
 
     A config's first `ClassPoseDataset` is its frames. Later ones are copies of those, such as
     reconstructions: they are its method, and stay. Other datasets, such as COCO, are left out.
@@ -59,7 +67,18 @@ def put_on_data(config: Config, train: Split, test: Split) -> list[Labels]:
     hooks = config.get("custom_hooks") or []
     present = {hook["type"] for hook in hooks}
     config.custom_hooks = [*hooks, *({"type": name} for name in _HOOKS if name not in present)]
-    return [_read_copies(part) for part in copies]
+    return copies
+
+
+def read_copies(ann_file: str, images: str) -> Labels:
+    if not Path(ann_file).exists():
+        raise InputError(
+            f"{ann_file}: no such file, yet a config trains on it; "
+            "`mmposemask reconstruct` makes reconstructions of your training frames"
+        )
+    labels = read_labels(ann_file, images=images)
+    image_paths(labels, images, ann_file)
+    return labels
 
 
 def local_weights(config: Config) -> list[str]:
@@ -110,14 +129,3 @@ def _upright(pipeline: list[ConfigDict]) -> list[Any]:
 
 def _labels_of(dataset: ConfigDict) -> Path:
     return Path(dataset.get("data_root") or "", dataset.ann_file)
-
-
-def _read_copies(dataset: ConfigDict) -> Labels:
-    if not Path(dataset.ann_file).exists():
-        raise InputError(
-            f"{dataset.ann_file}: no such file, yet a config trains on it; "
-            "`mmposemask reconstruct` makes reconstructions of your training frames"
-        )
-    labels = read_labels(dataset.ann_file)
-    image_paths(labels, dataset.data_prefix.img, dataset.ann_file)
-    return labels

@@ -1,19 +1,32 @@
 """One entry with one seed: its folder, its training and its poses."""
 
-import hashlib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
+
+from mmengine.config import Config
 
 from mmposemask.config_files import plain_text
 from mmposemask.errors import InputError
+from mmposemask.inference.load import is_onnx
 from mmposemask.labels import Labels
 from mmposemask.labels.frames import labels_fingerprint
-from mmposemask.outputs import claim_run, delete_outputs, fingerprint
+from mmposemask.outputs import claim_run, delete_outputs, fingerprint, text_digest
 from mmposemask.training import runs
-from mmposemask.training.compare.configs import load_config, local_weights, put_on_data
+from mmposemask.training.compare.configs import (
+    local_weights,
+    put_on_data,
+    read_copies,
+    read_top_down,
+    with_seed,
+)
+from mmposemask.training.compare.cost import count_parameters, parameters_in
 from mmposemask.training.compare.job import CompareJob, Entry, Split
 from mmposemask.training.derived_configs import Schedule, write_config
-from mmposemask.training.scoring import predict_split
+from mmposemask.training.machine import Machine
+from mmposemask.training.scoring import SplitPredictor
+from mmposemask.weights import build_model, read_checkpoint
 from mmposemask.weights.write import copy_weights
 
 _OUTPUTS = ("config.py", "training", "model.pth")
@@ -23,81 +36,108 @@ _OUTPUTS = ("config.py", "training", "model.pth")
 class Run:
     title: str
     folder: Path
+    parameters: int
     pose: str  # as `PosePipeline` takes them
     pose_config: str | None = None
-    ranks: int = 0  # that train it; 0 for a model that is only tested
 
-    def train(self) -> None:
-        if self.ranks and not Path(self.pose).exists():
-            last = runs.train(self.folder / "config.py", self.title, self.ranks)
+    def train(self, machine: Machine) -> None:
+        if not Path(self.pose).exists():
+            last = runs.train(self.folder / "config.py", self.title, machine)
             copy_weights(last, Path(self.pose))
-            delete_outputs(last.parent, ["*.pth"])  # with its optimiser, three times the model
+        delete_outputs(self.folder, ["training/*.pth"])  # with the optimiser, thrice the model
 
-    def poses(self, test: Split) -> Labels:
-        key = _digest(f"{labels_fingerprint(test.labels)} {test.images.resolve()}")
+    def predictor(self, device: str | None) -> SplitPredictor:
+        device = None if is_onnx(self.pose) else device  # it always runs on the CPU
+        return SplitPredictor(device, pose=self.pose, pose_config=self.pose_config)
+
+    def poses(self, predict: SplitPredictor, test: Split) -> Labels:
+        key = text_digest(f"{labels_fingerprint(test.labels)} {test.images.resolve()}")
         path = self.folder / f"poses_{key}.json"
-        models = {"pose": self.pose, "pose_config": self.pose_config}
-        title = f"{self.title}: {test.name}"
-        return predict_split(test.labels, test.images, path, title, detect=False, **models)
+        return predict(test.labels, test.images, path, f"{self.title}: {test.name}")
 
 
 def given_run(entry: Entry, job: CompareJob, out: Path) -> Run:
-    config = job.pose_config if Path(entry.source).exists() else None
-    return Run(entry.name, out / entry.name, entry.source, config)
+    config = job.pose_config if Path(entry.source).exists() and not is_onnx(entry.source) else None
+    parameters = parameters_in(entry.source, config)
+    return Run(entry.name, out / entry.name, parameters, entry.source, config)
 
 
-def claim_training(
-    entry: Entry,
-    job: CompareJob,
-    schedule: Schedule,
-    splits: tuple[Split, Split],
-    out: Path,
-    overwrite: bool,
-) -> Run:
-    """Check all that the run needs and write its config. An unchanged run is kept, to resume."""
-    train, held_out = splits
-    config = load_config(entry.source, job.cfg_options, schedule.seed)
-    as_given = _digest(plain_text(config))
-    copies = put_on_data(config, train, held_out)
-    _refuse_leaks(entry, [train.labels, *copies], held_out)
-    weights = local_weights(config)
-    settings = {
-        "format": 1,
-        "config": as_given,
-        "labels": [labels_fingerprint(each) for each in (train.labels, *copies)],
-        "images": train.images.resolve(),
-        "weights": [fingerprint(file) for file in weights],
-        "steps": schedule.steps,
-        "batch": schedule.batch * schedule.ranks,
-    }
-    folder = out.resolve() / entry.name / f"seed_{schedule.seed}"
-    record = folder / "run.json"
-    try:
-        claim_run(record, settings, outputs=_OUTPUTS, inputs=weights, overwrite=False)
-    except InputError:
-        claim_run(record, settings, outputs=_OUTPUTS, inputs=weights, overwrite=overwrite)
+class Claims:
+    """Checks all that each training run needs, and writes its config."""
 
+    def __init__(
+        self, job: CompareJob, train: Split, held_out: Sequence[Split], out: Path, overwrite: bool
+    ) -> None:
+        """`held_out` starts with the split of the folder that `train` is from."""
+        self.job, self.train, self.held_out = job, train, held_out
+        self.out, self.overwrite = out.resolve(), overwrite
+        # Entries and seeds share most of their files.
+        self._read_copies, self._fingerprint = cache(read_copies), cache(_sound_fingerprint)
+
+    def runs(self, entry: Entry, schedule: Schedule) -> list[Run]:
+        """One for each seed. An unchanged run is kept, to resume."""
+        given = read_top_down(entry.source, self.job.cfg_options)
+        made: list[Run] = []
+        for seed in range(self.job.seeds):
+            config, folder = with_seed(given, seed), self.out / entry.name / f"seed_{seed}"
+            settings, weights = self._settle(entry, config, schedule)
+            parameters = made[0].parameters if made else _parameters(config, entry.source)
+            record = folder / "run.json"
+            try:
+                claim_run(record, settings, outputs=_OUTPUTS, inputs=weights, overwrite=False)
+            except InputError:
+                if not self.overwrite:
+                    raise
+                claim_run(record, settings, outputs=_OUTPUTS, inputs=weights, overwrite=True)
+            _write_scheduled(config, replace(schedule, seed=seed), folder)
+            title = f"{entry.name}, seed {seed}"
+            made.append(Run(title, folder, parameters, str(folder / "model.pth")))
+        return made
+
+    def _settle(self, entry: Entry, config: Config, schedule: Schedule) -> tuple[dict, list[str]]:
+        """Put `config` on the data. Returns what tells this run from another, and its weights."""
+        as_given = text_digest(plain_text(config))
+        parts = put_on_data(config, self.train, self.held_out[0])
+        copies = [self._read_copies(part.ann_file, part.data_prefix.img) for part in parts]
+        self._refuse_leaks(entry, copies)
+        weights = local_weights(config)
+        settings = {
+            "format": 1,
+            "config": as_given,
+            "labels": [labels_fingerprint(each) for each in (self.train.labels, *copies)],
+            "images": self.train.images.resolve(),
+            "weights": [self._fingerprint(file) for file in weights],
+            "steps": schedule.steps,
+            "batch": schedule.batch * schedule.ranks,
+        }
+        return settings, weights
+
+    def _refuse_leaks(self, entry: Entry, copies: list[Labels]) -> None:
+        names = {image.file_name for image in self.train.labels.images}
+        names |= {str(i.extra.get("source", i.file_name)) for each in copies for i in each.images}
+        seen = {(self.train.images / name).resolve() for name in names}
+        for test in self.held_out:
+            for image in test.labels.images:
+                if (test.images / image.file_name).resolve() in seen:
+                    raise InputError(
+                        f"{test.path}: {entry.name} would train on its {image.file_name}, or on "
+                        "a copy of it; train and reconstruct on training frames only"
+                    )
+
+
+def _sound_fingerprint(weights: str) -> str:
+    read_checkpoint(weights)
+    return fingerprint(weights)
+
+
+def _parameters(config: Config, source: str) -> int:
+    model = {**config.model, "data_preprocessor": None}  # which may name an MAE's file
+    return count_parameters(build_model(model, "mmpose", source))
+
+
+def _write_scheduled(config: Config, schedule: Schedule, folder: Path) -> None:
     rate_batch = config.get("auto_scale_lr", {}).get("base_batch_size")
     rate_batch = rate_batch or config.train_dataloader.batch_size
     config.resume = False
     schedule.apply(config, folder / "training", rate_batch=rate_batch, validations=0)
     write_config(config, folder / "config.py")
-    title = f"{entry.name}, seed {schedule.seed}"
-    return Run(title, folder, str(folder / "model.pth"), ranks=schedule.ranks)
-
-
-def _refuse_leaks(entry: Entry, trained_on: list[Labels], held_out: Split) -> None:
-    seen = {
-        str(image.extra.get("source", image.file_name)) if is_copy else image.file_name
-        for is_copy, labels in enumerate(trained_on)
-        for image in labels.images
-    }
-    if leaked := seen & {image.file_name for image in held_out.labels.images}:
-        raise InputError(
-            f"{held_out.path}: {entry.name} would train on its {min(leaked)}, or on a copy of it; "
-            "train and reconstruct on training frames only"
-        )
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]

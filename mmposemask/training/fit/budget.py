@@ -1,6 +1,5 @@
 """How long each stage runs by default, for the amount of data and the device."""
 
-import os
 from dataclasses import dataclass
 
 import torch
@@ -28,13 +27,10 @@ class Budget:
     validation_people: int  # what is scored between rounds
     unlabelled_frames: int
     batch_factor: int  # times the batch size of the shipped config
-    workers: int
 
     @classmethod
-    def for_this_machine(cls, ranks: int) -> "Budget":
-        cores = os.cpu_count() or 1
-        if torch.cuda.is_available():
-            lengths = Length(40, 400_000), Length(40, 200_000), Length(12, 6_000)
-            return cls(*lengths, 20_000, 4_000, 2_000, 2, workers=min(8, cores // ranks))
-        lengths = Length(20, 16_000), Length(5, 4_000), Length(3, 300)
-        return cls(*lengths, 1_000, 300, 60, 1, workers=min(4, cores // 4))
+    def for_device(cls, device: torch.device) -> "Budget":
+        if device.type == "cpu":
+            return cls(Length(20, 16_000), Length(5, 4_000), Length(3, 300), 1_000, 300, 60, 1)
+        lengths = Length(40, 400_000), Length(40, 200_000), Length(12, 6_000)
+        return cls(*lengths, 20_000, 4_000, 2_000, 2)

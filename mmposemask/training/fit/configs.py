@@ -20,8 +20,10 @@ from mmposemask.labels import Labels
 from mmposemask.models import PoseViT
 from mmposemask.training.derived_configs import Schedule, point_at, use_skeleton
 from mmposemask.training.fit.budget import Budget
+from mmposemask.training.fit.data import VAL_SAMPLE
 from mmposemask.training.fit.job import FitJob, RunFolder
 from mmposemask.training.fit.start import inference_steps
+from mmposemask.training.machine import Machine
 from mmposemask.weights import Checkpoint
 from mmposemask.weights.build import harmless
 
@@ -39,7 +41,7 @@ class StageConfigs:
     folder: RunFolder
     budget: Budget
     train: Labels
-    ranks: int
+    machine: Machine
 
     @property
     def template(self) -> str:
@@ -62,14 +64,13 @@ class StageConfigs:
         height, width = (size, size) if isinstance(size, int) else size
         train, val = config.train_dataloader.dataset, config.val_dataloader.dataset
         train.pipeline[1].scale, val.pipeline[1].scale = (height, width), (width, height)
-        for dataset, split in ((train, "train"), (val, "val_sample")):
+        for dataset, split in ((train, "train"), (val, VAL_SAMPLE)):
             dataset.pipeline[-2].update(template=self.template, patch_size=patch)
             self._point_at(dataset, split)
 
         people = int((~self.train.is_crowd).sum())
         if unlabelled is not None:
-            boxes = str(self.folder.unlabelled / "boxes.json")
-            more = dict(copy.deepcopy(train), ann_file=boxes, data_prefix={"img": ""})
+            more = dict(copy.deepcopy(train), ann_file=str(self.folder.unlabelled_boxes))
             config.train_dataloader.dataset = {"type": "ConcatDataset", "datasets": [train, more]}
             people += len(unlabelled)
         samples = self.budget.mae.samples_for(people, self.job.mae_epochs)
@@ -94,7 +95,7 @@ class StageConfigs:
         restored.data_root = str(self.folder.reconstructions)
         combined.datasets = [frames, restored] if self.reconstructions else [frames]
         val, test = config.val_dataloader.dataset, config.test_dataloader.dataset
-        for dataset, split in ((frames, "train"), (val, "val_sample"), (test, "test")):
+        for dataset, split in ((frames, "train"), (val, VAL_SAMPLE), (test, "test")):
             self._point_at(dataset, split)
         use_skeleton(config, self.train.skeleton)
         if self.job.learning_rate:
@@ -120,7 +121,7 @@ class StageConfigs:
             "type": "OptimWrapper",
             "optimizer": {"type": "AdamW", "lr": _DETECTOR_RATE, "weight_decay": 0.05},
         }
-        splits = {"train": "train", "val": "val_sample", "test": "test"}
+        splits = {"train": "train", "val": VAL_SAMPLE, "test": "test"}
         for role, split in splits.items():
             dataset = config[f"{role}_dataloader"].dataset
             self._point_at(dataset, split)
@@ -131,12 +132,12 @@ class StageConfigs:
         return self._scheduled(config, "detector", samples, validations=2)
 
     def _point_at(self, dataset: ConfigDict, split: str) -> None:
-        point_at(dataset, self.folder.split(split), self.job.images)
+        point_at(dataset, self.folder.split(split), self.folder.images(self.job))
 
     def _scheduled(self, config: Config, stage: str, samples: int, validations: int) -> Config:
         own = config.train_dataloader.batch_size
         batch = own * self.budget.batch_factor
-        schedule = Schedule(samples, batch, self.job.seed, self.ranks, self.budget.workers)
+        schedule = Schedule(samples, batch, self.job.seed, self.machine.ranks, self.machine.workers)
         work_dir = self.folder.work_dir(stage)
         return schedule.apply(config, work_dir, rate_batch=own, validations=validations)
 

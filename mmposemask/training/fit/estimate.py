@@ -14,7 +14,7 @@ from mmengine.registry import DATASETS, MODELS, DefaultScope
 from torch import no_grad
 
 from mmposemask.engine.fast_training import speed_up
-from mmposemask.models.hardware import choose_device
+from mmposemask.training.machine import Machine
 from mmposemask.training.runs import epochs_done, quietly
 
 _PROBE_SAMPLES = 8  # of validation, which is slow in float32
@@ -26,7 +26,7 @@ class StageTime:
     inference: float  # seconds a sample
 
 
-def time_stage(config: Config, ranks: int) -> StageTime:
+def time_stage(config: Config, machine: Machine) -> StageTime:
     config = copy.deepcopy(config)
     loader, schedule = config.train_dataloader, config.train_cfg
     rounds = schedule.max_epochs - epochs_done(config.work_dir)
@@ -38,7 +38,7 @@ def time_stage(config: Config, ranks: int) -> StageTime:
 
     with quietly(), DefaultScope.overwrite_default_scope(config.default_scope):
         model = MODELS.build({"data_preprocessor": config.get("data_preprocessor"), **config.model})
-        model = revert_sync_batchnorm(model).to(choose_device(None))
+        model = revert_sync_batchnorm(model).to(machine.device)
         optimiser = build_optim_wrapper(model, config.optim_wrapper)
         for hook in config.custom_hooks:
             if hook.type == "mmposemask.FastTrainingHook":
@@ -56,8 +56,8 @@ def time_stage(config: Config, ranks: int) -> StageTime:
             batch = collate([val[i] for i in range(probed)])
             inference = _second_run(partial(model.val_step, batch)) / probed
 
-    steps = rounds * loader.sampler.samples / (loader.batch_size * ranks)
-    validated = (1 + rounds / schedule.val_interval) * len(val) / ranks
+    steps = rounds * loader.sampler.samples / (loader.batch_size * machine.ranks)
+    validated = (1 + rounds / schedule.val_interval) * len(val) / machine.ranks
     return StageTime(steps * step + validated * inference, inference)
 
 

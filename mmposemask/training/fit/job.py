@@ -2,14 +2,27 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from mmposemask.labels import read_labels
-from mmposemask.labels.frames import labels_fingerprint
-from mmposemask.outputs import fingerprint
+from mmposemask.errors import InputError
 
 FROM_MAE = "mae"  # as `pose`: start the ViT from the MAE, as the paper does
 _RECIPE = ("template", "pretrain", "reconstruct", "sidecar")  # Pose Mask's own stages
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One that trains."""
+
+    title: str
+    scalar: str  # that its validation logs
+    measure: str  # the same in words
+
+
+STAGES = {
+    "pretrain": Stage("Pre-training the MAE", "mae/error", "loss"),
+    "finetune": Stage("Fine-tuning", "crowd/AP", "AP"),
+    "detector": Stage("Fine-tuning the detector", "person/AP", "box AP"),
+}
 
 
 @dataclass(frozen=True)
@@ -19,6 +32,7 @@ class FitJob:
     val: Path | None = None  # the user's own splits; otherwise cut from `labels`
     test: Path | None = None
     unlabelled: tuple[Path, ...] = ()
+    seats: Path | None = None
     upper_body: bool = False
     partly_labelled: bool = False
 
@@ -52,33 +66,37 @@ class FitJob:
             return self.runs("reconstruct") or self.pose == FROM_MAE
         return True
 
-    def inputs(self) -> list[str | Path | None]:
-        models = self.pose, self.pose_config, self.mae, self.detector, self.detector_config
-        return [self.labels, self.images, self.val, self.test, *self.unlabelled, *models]
-
-    def record(self) -> dict[str, Any]:
-        """What has to be the same for a run to resume."""
-        labels = {name: getattr(self, name) for name in ("labels", "val", "test")}
-        models = ("pose", "pose_config", "mae", "detector", "detector_config")
-        return {
-            "format": 1,
-            **vars(self),
-            **{
-                name: labels_fingerprint(read_labels(path, images=self.images))
-                for name, path in labels.items()
-                if path
-            },
-            **{name: fingerprint(source) for name in models if (source := getattr(self, name))},
-            "images": self.images.resolve(),
-            "unlabelled": [path.resolve() for path in self.unlabelled],
+    def check(self) -> None:
+        """Refuse options that do not go together."""
+        faults = {
+            "--pose mae trains the paper's model; skip neither sidecar nor finetune": (
+                self.pose == FROM_MAE and not (self.runs("sidecar") and self.runs("finetune"))
+            ),
+            "--fit-detector would learn unlabelled people as background; give everybody a box and "
+            "leave --partly-labelled out": self.fit_detector and self.partly_labelled,
+            "--fit-detector trains MMDetection's models only; give one as --detector": (
+                self.fit_detector and str(self.detector).startswith("hf:")
+            ),
+            "--unlabelled and --mae-epochs are for pre-training; add --recipe, and do not "
+            "skip it": bool(self.unlabelled or self.mae_epochs) and not self.runs("pretrain"),
+            "--reconstructions needs --recipe, with neither reconstruct nor finetune skipped": (
+                bool(self.reconstructions) and not self.runs("reconstruct")
+            ),
+            "--detector-epochs needs --fit-detector": (
+                bool(self.detector_epochs) and not self.fit_detector
+            ),
+            f"{self.images}: no such folder of images": not self.images.is_dir(),
         }
+        for message, is_present in faults.items():
+            if is_present:
+                raise InputError(message)
 
 
 class RunFolder:
     """The files of one run. Paths are absolute, so that its configs run from anywhere."""
 
     OUTPUTS = (
-        *("splits", "unlabelled", "configs", "template.json", "template.png", "start"),
+        *("splits", "blanked", "unlabelled", "configs", "template.json", "template.png", "start"),
         *("pretrain", "reconstructions", "finetune", "detector", "predictions"),
         *("model.pth", "detector.pth", "scores.json", "report.html"),
     )
@@ -87,7 +105,9 @@ class RunFolder:
         self.root = root = root.resolve()
         self.record = root / "fit.json"
         self.template = root / "template.json"
+        self.blanked = root / "blanked"
         self.unlabelled = root / "unlabelled"
+        self.unlabelled_boxes = self.unlabelled / "boxes.json"
         self.reconstructions = root / "reconstructions"
         self.start = root / "start" / "pose.pth"
         self.detector_start = root / "start" / "detector.pth"
@@ -95,6 +115,10 @@ class RunFolder:
         self.detector = root / "detector.pth"
         self.scores = root / "scores.json"
         self.report = root / "report.html"
+
+    def images(self, job: FitJob) -> Path:
+        """The folder of the frames that the splits name."""
+        return self.blanked if job.seats else job.images
 
     def split(self, name: str) -> Path:
         return self.root / "splits" / f"{name}.json"

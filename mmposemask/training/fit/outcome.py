@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from mmposemask.evaluation import Scores
 from mmposemask.labels import Labels
+from mmposemask.reports.shares import shown
 
 BEFORE, AFTER = "before", "after"
 GIVEN_BOXES, DETECTED_BOXES = "given boxes", "detected boxes"
@@ -42,7 +43,3 @@ class Outcome:
         for (boxes, moment), scores in self.scores.items():
             nested.setdefault(boxes.replace(" ", "_"), {})[moment] = scores.as_dict()
         return {**nested, "notes": [note.text for note in self.notes]}
-
-
-def shown(share: float | None) -> str:
-    return "n/a" if share is None else f"{share:.3f}"

@@ -6,17 +6,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from mmposemask.reports.page import Page
+from mmposemask.reports.shares import shown
 from mmposemask.reports.worst_cases import add_worst_cases
-from mmposemask.training.fit.job import FitJob, RunFolder
-from mmposemask.training.fit.outcome import AFTER, GIVEN_BOXES, Outcome, shown
+from mmposemask.training.fit.job import STAGES, FitJob, RunFolder, Stage
+from mmposemask.training.fit.outcome import AFTER, GIVEN_BOXES, Outcome
 from mmposemask.training.runs import logged
-
-# For each stage that trains: its title, and its validation scalar with that scalar's name.
-_CURVES = {
-    "pretrain": ("Pre-training the MAE", "mae/error", "Validation loss"),
-    "finetune": ("Fine-tuning", "crowd/AP", "Validation AP"),
-    "detector": ("Fine-tuning the detector", "person/AP", "Validation box AP"),
-}
 
 
 def write_report(outcome: Outcome, job: FitJob, folder: RunFolder, *, blur: bool) -> None:
@@ -29,23 +23,22 @@ def write_report(outcome: Outcome, job: FitJob, folder: RunFolder, *, blur: bool
     _add_breakdowns(page, outcome)
 
     page.heading("Data")
-    train = outcome.splits["train"]
-    for text in filter(None, map(train.info.get, ("description", "split"))):
+    splits = outcome.splits
+    for text in filter(None, map(splits["train"].info.get, ("description", "split"))):
         page.paragraph(str(text))
-    splits = {name: outcome.splits[name] for name in ("train", "val", "test")}
     page.table(
         ["Split", "Frames", "People with a pose"],
         [(name, len(part.images), part.has_pose.sum()) for name, part in splits.items()],
     )
 
-    trained = [stage for stage in _CURVES if folder.config(stage).exists()]
+    trained = [stage for stage in STAGES if folder.config(stage).exists()]
     if trained:
         page.heading("Training")
     for stage in trained:
-        page.figure(_curves(folder.work_dir(stage), *_CURVES[stage]))
+        page.figure(_curves(folder.work_dir(stage), STAGES[stage]))
 
     page.heading("The worst cases of the test split")
-    add_worst_cases(page, splits["test"], outcome.predictions, job.images, blur=blur)
+    add_worst_cases(page, splits["test"], outcome.predictions, folder.images(job), blur=blur)
     page.write(folder.report)
 
 
@@ -73,14 +66,14 @@ def _add_breakdowns(page: Page, outcome: Outcome) -> None:
     )
 
 
-def _curves(work_dir: Path, title: str, scalar: str, name: str) -> Figure:
+def _curves(work_dir: Path, stage: Stage) -> Figure:
     figure = Figure(figsize=(7, 2.8), layout="constrained")
-    figure.suptitle(title)
+    figure.suptitle(stage.title)
     training, validation = figure.subplots(1, 2)
     training.plot(*zip(*logged(work_dir, "loss"), strict=True))
     training.set(xlabel="Step", ylabel="Training loss")
-    validation.plot(*zip(*logged(work_dir, scalar), strict=True), "o-")
-    validation.set(xlabel="Round", ylabel=name)
+    validation.plot(*zip(*logged(work_dir, stage.scalar), strict=True), "o-")
+    validation.set(xlabel="Round", ylabel=f"Validation {stage.measure}")
     for axes in (training, validation):
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.spines[["top", "right"]].set_visible(False)

@@ -3,15 +3,13 @@
 import json
 import logging
 from pathlib import Path
-from typing import Any
 
-from mmposemask.errors import InputError
-from mmposemask.evaluation import Scores, score
-from mmposemask.labels import Labels
-from mmposemask.outputs import claim_run, delete_outputs, write_result
+from mmposemask.evaluation import score
+from mmposemask.outputs import write_result
+from mmposemask.reports.shares import shown
 from mmposemask.training import runs
 from mmposemask.training.fit.estimate import in_words
-from mmposemask.training.fit.job import FitJob, RunFolder
+from mmposemask.training.fit.job import STAGES, FitJob, RunFolder
 from mmposemask.training.fit.outcome import (
     AFTER,
     BEFORE,
@@ -20,147 +18,95 @@ from mmposemask.training.fit.outcome import (
     Note,
     Outcome,
 )
-from mmposemask.training.fit.plan import Plan, check_options, make_plan
+from mmposemask.training.fit.plan import Plan, make_plan
 from mmposemask.training.fit.report import write_report
-from mmposemask.training.reconstruct import reconstruct
+from mmposemask.training.machine import Machine
+from mmposemask.training.reconstruct import ANNOTATIONS, reconstruct
 from mmposemask.training.redraw import Reconstruction
-from mmposemask.training.scoring import predict_split
+from mmposemask.training.scoring import SplitPredictor
 from mmposemask.weights.write import copy_weights
 
 logger = logging.getLogger("mmposemask")
 
 
 def fit(
-    job: FitJob, folder: RunFolder, *, ranks: int = 1, blur: bool = True, overwrite: bool = False
+    job: FitJob,
+    folder: RunFolder,
+    *,
+    device: str | None = None,
+    gpus: int = 1,
+    blur: bool = True,
+    overwrite: bool = False,
 ) -> Outcome:
     """Check, split, run the recipe's stages if asked, fine-tune, test and report."""
-    check_options(job, ranks)
-    settings = {**job.record(), "gpus": ranks}
-    resumes = claim_run(
-        folder.record, settings, outputs=folder.OUTPUTS, inputs=job.inputs(), overwrite=overwrite
-    )
-    try:
-        plan = make_plan(job, folder, ranks)
-    except InputError:
-        if not resumes:  # leave nothing that would stand in the way of the mended command
-            delete_outputs(folder.root, [*folder.OUTPUTS, folder.record.name])
-        raise
-    sizes = ", ".join(f"{plan.splits[n].has_pose.sum()} {n}" for n in ("train", "val", "test"))
-    logger.warning("People: %s. About %s to go.", sizes, in_words(plan.seconds(ranks)))
+    machine = Machine.choose(device, gpus)
+    plan = make_plan(job, folder, machine, overwrite=overwrite)
+    sizes = ", ".join(f"{part.has_pose.sum()} {name}" for name, part in plan.splits.items())
+    logger.warning("People: %s. About %s to go.", sizes, in_words(plan.seconds(machine)))
+
+    def train(stage: str) -> Path:
+        return runs.train(plan.configs[stage], STAGES[stage].title, machine)
 
     if "pretrain" in plan.configs:
-        runs.train(plan.configs["pretrain"], "Pre-training the MAE", ranks)
-    if plan.reconstructions and plan.mae:
-        redraw = Reconstruction(
-            folder.split("train"),
-            job.images,
-            plan.mae,
-            plan.template,
-            count=plan.reconstructions,
-            seed=job.seed,
-        )
-        reconstruct(redraw, folder.reconstructions, blur=blur)
-    tester = _Tester(job, folder, plan)
-    notes = [_finetune(plan, folder, tester, ranks)]
+        train("pretrain")
+    if plan.reconstructions and plan.mae and not (folder.reconstructions / ANNOTATIONS).exists():
+        source = folder.split("train"), folder.images(job), plan.mae, plan.template
+        redraw = Reconstruction(*source, count=plan.reconstructions, seed=job.seed)
+        reconstruct(redraw, folder.reconstructions, device=device, blur=blur)
+    if "finetune" in plan.configs:
+        notes = [_keep_best("finetune", train("finetune"), folder.model, folder.start)]
+    else:
+        copy_weights(folder.start, folder.model)
+        notes = [Note("Fine-tuning was left out, so model.pth is the starting model.")]
     if "detector" in plan.configs:
-        notes.append(_finetune_detector(plan, folder, ranks))
+        notes.append(_keep_best("detector", train("detector"), folder.detector))
 
-    outcome = tester.outcome(notes)
+    outcome = _test(job, folder, plan, notes, device)
     write_result(folder.scores, json.dumps(outcome.as_dict(), indent=2).encode(), overwrite=True)
     write_report(outcome, job, folder, blur=blur)
     return outcome
 
 
-class _Tester:
-    def __init__(self, job: FitJob, folder: RunFolder, plan: Plan) -> None:
-        self.job, self.folder, self.splits = job, folder, plan.splits
-
-    def run(
-        self, split: str, name: str, *, detect: bool = False, **models: Any
-    ) -> tuple[Scores, Labels]:
-        truth = self.splits[split]
-        path = self.folder.predictions(f"{split}_{name.replace(', ', '_').replace(' ', '_')}")
-        found = predict_split(
-            truth, self.job.images, path, f"Scoring {split}: {name}", detect=detect, **models
-        )
-        return score(truth, found, partly_labelled=detect and self.job.partly_labelled), found
-
-    def outcome(self, notes: list[Note]) -> Outcome:
-        job, folder = self.job, self.folder
-        poses = {BEFORE: folder.start, AFTER: folder.model}
-        theirs = {"detector": job.detector, "detector_config": job.detector_config}
-        detectors = {
-            BEFORE: theirs,
-            AFTER: {"detector": folder.detector} if folder.detector.exists() else theirs,
-        }
-        kinds = [GIVEN_BOXES, *([DETECTED_BOXES] if job.detector or job.fit_detector else [])]
-        results = {
-            (boxes, moment): self.run(
-                "test",
-                f"{boxes}, {moment}",
-                detect=boxes == DETECTED_BOXES,
-                pose=pose,
-                **detectors[moment],
-            )
-            for boxes in kinds
-            for moment, pose in poses.items()
-            if pose.exists()
-        }
-        scores = {key: each for key, (each, _) in results.items()}
-        if labeller := scores[GIVEN_BOXES, AFTER].labelled_by:
-            text = f"The test labels are model-labelled, by {labeller}: scores measure agreement."
-            notes.append(Note(text, warns=True))
-        return Outcome(self.splits, scores, results[GIVEN_BOXES, AFTER][1], tuple(notes))
+def _keep_best(name: str, last: Path, out: Path, start: Path | None = None) -> Note:
+    """Hand back what was best on validation, where round 0 is the start, and say which that is."""
+    stage = STAGES[name]
+    saved = runs.checkpoints(last.parent, "best_") or runs.checkpoints(last.parent)
+    number, curve = max(saved), dict(runs.logged(last.parent, stage.scalar))
+    first, best = shown(curve.get(0)), shown(curve.get(number))
+    if number:
+        copy_weights(saved[number], out)
+        text = f"{out.name} is from round {number}, with validation {stage.measure} {best}"
+        return Note(f"{text}, from {first} at the start.")
+    if start is None or start.exists():
+        path, kept = start or saved[0], "the starting model"
+    else:  # it started from an MAE, with a random head
+        path, kept = last, "from the last round"
+    copy_weights(path, out)
+    text = f"{stage.title} did not help: validation {stage.measure} never rose above {first}"
+    return Note(f"{text}. {out.name} is {kept}.", warns=True)
 
 
-def _finetune(plan: Plan, folder: RunFolder, tester: _Tester, ranks: int) -> Note:
-    """Hand back the model that is best on validation, and say which that is."""
-    if "finetune" not in plan.configs:
-        copy_weights(folder.start, folder.model)
-        return Note("Fine-tuning was left out, so model.pth is the starting model.")
-    last = runs.train(plan.configs["finetune"], "Fine-tuning", ranks)
-    # A kill can come between a save and its validation, so the last checkpoint competes too.
-    saved = {
-        int(path.stem.rpartition("_")[2]): path for path in (*last.parent.glob("best_*.pth"), last)
+def _test(
+    job: FitJob, folder: RunFolder, plan: Plan, notes: list[Note], device: str | None
+) -> Outcome:
+    truth, images = plan.splits["test"], folder.images(job)
+    theirs = {"detector": job.detector, "detector_config": job.detector_config}
+    tuned = {"detector": folder.detector} if job.fit_detector else theirs
+    predictors = {
+        moment: SplitPredictor(device, pose=pose, **detector)
+        for moment, pose, detector in ((BEFORE, folder.start, theirs), (AFTER, folder.model, tuned))
+        if pose.exists()
     }
-    saved.pop(0, None)
-    candidates = {f"round {number}": path for number, path in sorted(saved.items(), reverse=True)}
-    if folder.start.exists():
-        candidates["start"] = folder.start
-    precision = {
-        name: tester.run("val_sample", name, pose=path)[0].overall.ap or 0.0
-        for name, path in candidates.items()
-    }
-    best = max(precision, key=precision.__getitem__)
-    copy_weights(candidates[best], folder.model)
-    if best == "start":
-        tuned = max(value for name, value in precision.items() if name != "start")
-        return Note(
-            f"Fine-tuning did not help: validation AP was {precision[best]:.3f} at the start, and "
-            f"at most {tuned:.3f} after it. model.pth is the starting model.",
-            warns=True,
-        )
-    start = f", from {precision['start']:.3f} at the start" if "start" in precision else ""
-    return Note(f"model.pth is from {best}, with validation AP {precision[best]:.3f}{start}.")
-
-
-def _finetune_detector(plan: Plan, folder: RunFolder, ranks: int) -> Note:
-    last = runs.train(plan.configs["detector"], "Fine-tuning the detector", ranks)
-    curve = dict(runs.logged(last.parent, "person/AP"))
-    saved: dict[int, Path] = {
-        int(p.stem.rpartition("_")[2]): p for p in last.parent.glob("best_*.pth")
-    }
-    if (final := runs.epochs_done(last.parent)) not in curve:  # killed before it was validated
-        curve[final], saved[final] = (
-            runs.validate(plan.configs["detector"], last)["person/AP"],
-            last,
-        )
-    best = max(saved, key=lambda number: curve.get(number, 0))
-    copy_weights(saved[best], folder.detector)
-    if best == 0:
-        return Note(
-            f"Fine-tuning the detector did not raise its validation box AP of {curve[0]:.3f}. "
-            "detector.pth is the starting detector.",
-            warns=True,
-        )
-    return Note(f"detector.pth has validation box AP {curve[best]:.3f}, up from {curve[0]:.3f}.")
+    scores, poses = {}, {}
+    for boxes in [GIVEN_BOXES, *([DETECTED_BOXES] if job.detector or job.fit_detector else [])]:
+        detect = boxes == DETECTED_BOXES
+        for moment, predict in predictors.items():
+            path = folder.predictions(f"{boxes} {moment}".replace(" ", "_"))
+            found = predict(truth, images, path, f"Testing {boxes}, {moment}", detect=detect)
+            partly = detect and job.partly_labelled
+            scores[boxes, moment] = score(truth, found, partly_labelled=partly)
+            poses[boxes, moment] = found
+    if labeller := scores[GIVEN_BOXES, AFTER].labelled_by:
+        text = f"The test labels are model-labelled, by {labeller}: scores measure agreement."
+        notes = [*notes, Note(text, warns=True)]
+    return Outcome(plan.splits, scores, poses[GIVEN_BOXES, AFTER], tuple(notes))

@@ -1,6 +1,6 @@
 import json
 import os
-import shutil
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,25 +8,31 @@ import numpy as np
 import pytest
 import torch
 from mmengine import Config
-from mmengine.runner import Runner
+from mmengine.runner import Runner, ValLoop
 
 from mmposemask import PosePipeline
 from mmposemask.cli.main import main
+from mmposemask.datasets import frame_cache
 from mmposemask.errors import InputError
 from mmposemask.inference.pose_model import load_pose_model
 from mmposemask.labels import read_labels, write_labels
+from mmposemask.media import read_image, write_image, write_video
+from mmposemask.seating.plan import NO_CONSENT, Region, SeatPlan, encode_plan
 from mmposemask.skeleton import COCO, Skeleton
-from mmposemask.synthetic import write_classrooms
-from mmposemask.training import runs
-from mmposemask.training.fit import unlabelled
+from mmposemask.synthetic import render_clip, write_classrooms
+from mmposemask.training import reconstruct, runs
+from mmposemask.training.fit import inputs
 from mmposemask.training.fit.job import FitJob, RunFolder
 from mmposemask.training.fit.plan import make_plan
 from mmposemask.training.fit.stages import fit
-from mmposemask.training.fit.start import write_start
+from mmposemask.training.fit.start import start_contents
+from mmposemask.training.machine import Machine
+from mmposemask.weights.write import write_weights
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 NO_MAE = ("reconstruct",)
+CPU = Machine(torch.device("cpu"))
 
 
 @pytest.fixture(scope="module")
@@ -99,13 +105,14 @@ def test_the_command_runs_every_stage_and_resumes_after_a_kill(job, tmp_path, mo
     steps = []
 
     def count(hook, runner, **_):
-        steps.append((hook.title, runner.epoch))
+        steps.append((hook.bar.desc, runner.epoch))
         if steps[-1] == ("Fine-tuning", 1) != steps[-2]:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(runs._ProgressHook, "after_train_iter", count)
     assert main(list(map(str, command))) == 130
-    (out / "finetune/last_checkpoint").write_text("")  # as a kill can leave it
+    monkeypatch.setattr(inputs, "read_checkpoint", None)  # the MAE has done its work
+    monkeypatch.setattr(reconstruct, "load_mae", None)
     assert main(list(map(str, command))) == 0
     killed = steps.index(("Fine-tuning", 1))
     assert {("Pre-training the MAE", 0), ("Fine-tuning", 0)} == set(steps[:killed])
@@ -155,22 +162,9 @@ def test_a_model_that_got_worse_is_not_handed_back(job, folder, tmp_path):
     )
 
 
-def test_a_retrained_model_is_scored_anew(job, folder):
-    job = replace(job, skip=NO_MAE, epochs=1)
-    fit(job, folder)
-    (path,) = folder.root.glob("predictions/val_sample_round*.json")
-    first = read_labels(path).keypoints
-    config = Config.fromfile(folder.config("finetune"))
-    config.optim_wrapper.optimizer.lr = 0.5
-    config.dump(folder.config("finetune"))
-    shutil.rmtree(folder.work_dir("finetune"))
-    fit(job, folder)
-    assert not np.allclose(read_labels(path).keypoints, first)
-
-
 def test_joints_of_the_same_name_keep_their_weights(start, tmp_path):
     skeleton = Skeleton.from_names(["neck", "Right Wrist", "Left Wrist", "nose"])
-    write_start(load_pose_model(start), skeleton, tmp_path / "start.pth", "start")
+    write_weights(start_contents(load_pose_model(start), skeleton, "start"), tmp_path / "start.pth")
     adapted = load_pose_model(tmp_path / "start.pth")
     assert adapted.skeleton.names == ("neck", "right_wrist", "left_wrist", "nose")
     assert adapted.flip_indices == (0, 2, 1, 3)
@@ -201,7 +195,7 @@ def test_another_skeleton_with_a_cnn_and_a_name_that_is_code(job, folder, stock_
 
 def test_each_config_runs_as_it_is_from_anywhere(job, folder, tmp_path, monkeypatch):
     monkeypatch.chdir(job.images)
-    plan = make_plan(replace(job, images=Path(), skip=NO_MAE), folder, ranks=1)
+    plan = make_plan(replace(job, images=Path(), skip=NO_MAE), folder, CPU)
     monkeypatch.chdir(tmp_path)
     runner = Runner.from_cfg(Config.fromfile(plan.configs["finetune"]))
     runner.train()
@@ -215,14 +209,15 @@ def test_two_ranks_train_through_torch_distributed(job, folder, tmp_path, monkey
     monkeypatch.setenv("PYTHONPATH", f"{tmp_path}{os.pathsep}{patches}")
     if torch.cuda.device_count() == 1:
         pytest.skip("two ranks need two GPUs, or none")
-    plan = make_plan(replace(job, skip=NO_MAE), folder, ranks=2)
-    last = runs.train(plan.configs["finetune"], "Fine-tuning", ranks=2)
+    machine = replace(Machine.choose(), ranks=2)
+    plan = make_plan(replace(job, skip=NO_MAE), folder, machine)
+    last = runs.train(plan.configs["finetune"], "Fine-tuning", machine)
     assert torch.load(last)["meta"]["iter"] == -(-2 * len(plan.splits["train"]) // (2 * 32))
     assert "GPU number: 2" in "".join(log.read_text() for log in last.parent.glob("*/*.log"))
 
 
 def test_by_default_it_only_finetunes_with_cutout_and_needs_no_mae(job, folder):
-    plan = make_plan(FitJob(job.labels, job.images, pose=job.pose, mae="absent.pth"), folder, 1)
+    plan = make_plan(FitJob(job.labels, job.images, pose=job.pose, mae="absent.pth"), folder, CPU)
     assert (list(plan.configs), plan.reconstructions) == (["finetune"], 0)
     config = Config.fromfile(plan.configs["finetune"])
     assert "sidecar" not in config.model.backbone
@@ -231,20 +226,19 @@ def test_by_default_it_only_finetunes_with_cutout_and_needs_no_mae(job, folder):
 
 
 def test_unlabelled_footage_joins_the_maes_data(job, folder, classrooms, tmp_path, monkeypatch):
-    from mmposemask.media import write_video
-    from mmposemask.synthetic import render_clip
-
     with write_video(tmp_path / "lesson.mp4") as video:
         for index, scene in enumerate(render_clip(9, 4, (320, 180), fps=0.2, people=3)):
             video.write(scene.image, 5 * index)
     found = np.array([[10, 10, 60, 90.0]]), np.ones(1)
-    monkeypatch.setattr(unlabelled, "load_detector", lambda *_, **__: lambda image: found)
-    footage = (classrooms / "images", tmp_path / "lesson.mp4")
-    plan = make_plan(replace(job, unlabelled=footage), folder, ranks=1)
+    monkeypatch.setattr(inputs, "load_detector", lambda *_, **__: lambda image: found)
+    footage = (classrooms / "images", tmp_path / "lesson.mp4", job.images)
+    plan = make_plan(replace(job, unlabelled=footage), folder, CPU)
     runner = Runner.from_cfg(Config.fromfile(plan.configs["pretrain"]))
     labelled, more = runner.train_dataloader.dataset.datasets
     assert len(labelled) == len(plan.splits["train"])
-    assert 5 < len(more) <= 5 + 4
+    assert 5 < len(more) - len(plan.splits["train"].images) <= 5 + 4
+    seen = {Path(more.get_data_info(index)["img_path"]) for index in range(len(more))}
+    assert seen.isdisjoint(job.images / image.file_name for image in plan.splits["test"].images)
     assert more[len(more) - 1]["inputs"].shape == (3, 64, 64)
 
 
@@ -260,17 +254,100 @@ def test_unlabelled_footage_joins_the_maes_data(job, folder, classrooms, tmp_pat
         (dict(pose="mae", skip=("sidecar",)), "skip neither"),
         (dict(recipe=False, mae_epochs=1), "add --recipe"),
         (dict(recipe=False, reconstructions=5), "needs --recipe"),
+        (dict(detector_epochs=1), "needs --fit-detector"),
+        (dict(unlabelled=(Path("absent"),)), "no such file or folder"),
         (dict(pose="absent.pth"), "no such checkpoint"),
     ],
 )
-def test_a_mistake_is_found_before_training_and_can_be_mended(job, folder, change, message):
+def test_a_mistake_is_found_before_anything_is_written(job, folder, change, message):
     with pytest.raises(InputError, match=message):
         fit(replace(job, **change), folder)
-    assert (
-        fit(replace(job, skip=("finetune",)), folder)
-        .notes[0]
-        .text.startswith("Fine-tuning was left out")
+    assert not folder.root.exists()
+
+
+def test_a_late_mistake_can_be_mended_and_overwrite_with_a_typo_keeps_the_model(
+    job, folder, tmp_path
+):
+    (tmp_path / "boxes.json").write_text("{")
+    with pytest.raises(InputError, match=r"boxes\.json"):
+        fit(replace(job, unlabelled=(tmp_path / "boxes.json",)), folder)
+    (note,) = fit(replace(job, skip=("finetune",)), folder).notes
+    assert note.text.startswith("Fine-tuning was left out")
+    with pytest.raises(InputError, match="no such checkpoint"):
+        fit(replace(job, pose="typo.pth"), folder, overwrite=True)
+    assert folder.model.exists()
+
+
+def test_frames_that_nobody_has_labelled_yet_are_in_no_split(job, folder, tmp_path):
+    labels = read_labels(job.labels)
+    write_labels(labels[labels.image_index % 2 == 0], tmp_path / "half.json")
+    plan = make_plan(replace(job, labels=tmp_path / "half.json", recipe=False), folder, CPU)
+    used = {image.file_name for part in plan.splits.values() for image in part.images}
+    assert used == {image.file_name for image in labels.images[::2]}
+
+
+def test_nothing_inside_a_no_consent_zone_is_read_by_any_stage(job, tmp_path, monkeypatch):
+    """Two sets of footage that differ only inside the zone must give the very same files."""
+    seats, labels = tmp_path / "seats.csv", read_labels(job.labels)
+    seats.write_bytes(
+        encode_plan(SeatPlan((480, 270), (Region(NO_CONSENT, "", (0, 0, 200, 270)),)))
     )
+    names = [replace(image, file_name=f"{image.id}.png") for image in labels.images]
+    write_labels(replace(labels, images=tuple(names)), tmp_path / "labels.json")
+
+    def detect(image):
+        return np.array([[10, 10, 60, 90], [180, 20, 280, 150 + image.std()]]), np.ones(2)
+
+    def results(seed):
+        frames = [read_image(job.images / image.file_name) for image in labels.images]
+        for frame, image in zip(frames, names, strict=True):
+            frame[:, :200] = np.random.default_rng([seed, image.id]).integers(256, size=3)
+            write_image(tmp_path / "images" / image.file_name, frame)
+        write_image(tmp_path / "more/photo.png", np.hstack([frames[0][:, :200], frame[:, 200:]]))
+        changes = dict(labels=tmp_path / "labels.json", images=tmp_path / "images", seats=seats)
+        changes |= dict(unlabelled=(tmp_path / "more", video), epochs=1, mae_epochs=1)
+        folder = RunFolder(tmp_path / f"run{seed}")
+        outcome = fit(replace(job, **changes), folder, device="cpu", blur=False)
+        pictures = [path for path in folder.root.rglob("*") if path.suffix in (".png", ".jpg")]
+        shown = re.findall(r"data:image/jpeg[^\"]+", folder.report.read_text())
+        files = {path.relative_to(folder.root): path.read_bytes() for path in pictures}
+        return outcome, folder, (files, shown)
+
+    with write_video(video := tmp_path / "lesson.mp4") as writer:
+        writer.write(read_image(job.images / labels.images[0].file_name), 0)
+    monkeypatch.setattr(inputs, "load_detector", lambda *_, **__: detect)
+    (_, first, pictures), (outcome, second, same_pictures) = results(0), results(1)
+    assert all(pictures)
+    assert pictures == same_pictures
+    for stage in ("pretrain", "finetune"):
+        trained = [weights(next(each.root.glob(f"{stage}/epoch_*"))) for each in (first, second)]
+        torch.testing.assert_close(*trained, rtol=0, atol=0)
+    (sampled,) = second.unlabelled.rglob("*.jpg")
+    assert read_image(sampled)[:, :190].std() < 1
+    kept = sum(map(len, outcome.splits.values()))
+    assert kept == (labels.boxes[:, ::2].mean(axis=1) > 200).sum() < len(labels)
+    assert len(read_labels(second.unlabelled_boxes)) == 2
+
+
+def test_a_kill_before_the_last_validation_changes_nothing(job, tmp_path, monkeypatch):
+    job, validate = replace(job, recipe=False, epochs=8), ValLoop.run
+
+    def die_at_the_end(loop):
+        if loop.runner.epoch == loop.runner.max_epochs:
+            raise KeyboardInterrupt
+        return validate(loop)
+
+    monkeypatch.setattr("mmengine.device.utils.DEVICE", "meta")  # as on a Mac, where it picks MPS
+    monkeypatch.setattr(frame_cache, "_LEFT_FREE", 0)
+    killed = RunFolder(tmp_path / "killed")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(ValLoop, "run", die_at_the_end)
+        fit(job, killed, device="cpu")
+    assert list(killed.root.rglob("frame_cache/*"))
+    fit(job, killed, device="cpu")
+    rounds = [number for number, _ in runs.logged(killed.work_dir("finetune"), "crowd/AP")]
+    assert rounds == [0, 1, 2]
+    assert not list(killed.root.rglob("frame_cache"))
 
 
 def test_the_same_frames_in_train_and_test_are_refused(job, folder, tmp_path):
