@@ -23,8 +23,7 @@ from mmposemask.inference.record import DEFAULT_POSE
 from mmposemask.inference.tracking import Tracker
 from mmposemask.media import Frame, VideoReader, as_bgr, read_image
 from mmposemask.poses import Poses
-from mmposemask.seating.consent import blank_zones, consenting
-from mmposemask.seating.plan import read_plan
+from mmposemask.seating.consent import blank_zones, consenting, read_zones
 
 if TYPE_CHECKING:
     from mmposemask.inference.bottom_up import BottomUpEstimator
@@ -68,7 +67,7 @@ class PosePipeline:
         seats: str | Path | None = None,
     ) -> None:
         check_min_score(min_score)
-        self.seats = None if seats is None else read_plan(Path(seats))
+        self.seats = None if seats is None else read_zones(Path(seats))
         self._detector = detector
         self._detector_options: dict[str, Any] = dict(
             config=detector_config,

@@ -42,8 +42,9 @@ def read_timeline(path: Path, until: float) -> Timeline:
         tick = stream.time_base or Fraction(1)
         size = round(stream.width * (stream.sample_aspect_ratio or 1)), stream.height
         stated_end, reached, last_length = _stated_end(container, stream), 0.0, 0
+        cut_short = False  # whether the file ends within a packet
         for packet, suspect in packets_with_losses(path, container):
-            stamp = stamp_of(packet)
+            stamp, cut_short = stamp_of(packet), packet.is_corrupt
             if stamp is None:
                 continue
             reached = max(reached, (stamp + (packet.duration or 0)) * float(packet.time_base))
@@ -56,7 +57,7 @@ def read_timeline(path: Path, until: float) -> Timeline:
             if packet.is_keyframe:
                 key_stamps.append(stamp)
                 if (stamp - key_stamps[0]) * tick > until:
-                    stated_end = reached
+                    stated_end, cut_short = reached, False
                     break
         if container.format.name == "gif":  # its frames paint over one another, whatever they claim
             del key_stamps[1:]
@@ -74,8 +75,9 @@ def read_timeline(path: Path, until: float) -> Timeline:
     key_times = np.append(times[np.searchsorted(shown, key_stamps)], end)
     step = float(np.median(np.diff(times))) if len(times) > 1 else end
     holes = _holes_near(np.searchsorted(shown, suspects), times, key_times, step)
-    if stated_end - reached > _MISSING_TAIL:
-        holes.append((end, end + stated_end - reached))
+    if cut_short or stated_end - reached > _MISSING_TAIL:
+        start = float(times[np.searchsorted(shown, stamps[-1])]) if cut_short else end
+        holes.append((start, end + max(0, stated_end - reached)))
     return Timeline(shown, times, step, end, np.array(key_stamps), holes, size)
 
 

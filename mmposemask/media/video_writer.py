@@ -71,8 +71,8 @@ def write_video(path: str | Path) -> Iterator[VideoWriter]:
     import av
 
     with (
-        whole_file(Path(path)) as scratch,
-        av.open(f"file:{scratch}", "w", "mp4", options={"movflags": "+faststart"}) as container,
+        whole_file(Path(path).absolute()) as scratch,  # FFmpeg takes `a:b.mp4` for a URL
+        av.open(str(scratch), "w", "mp4", options={"movflags": "+faststart"}) as container,
     ):
         writer = VideoWriter(container)
         yield writer

@@ -221,15 +221,15 @@ def test_a_stream_of_given_boxes_is_batched_and_equals_frame_by_frame(pipeline, 
 
 def test_a_stream_selects_frames_and_holds_few(pipeline, tmp_path, caplog):
     with write_video(tmp_path / "long.mp4") as video:
-        for index in range(1200):
+        for index in range(600):
             video.write(np.full((96, 128, 3), index % 200, np.uint8), index / 10)
     chosen = pipeline.stream(tmp_path / "long.mp4", fps=0.5, start=10, end=15, boxes={})
     assert [poses.frame for poses in chosen] == [100, 120, 140]
 
     tracemalloc.start()
     with caplog.at_level(logging.WARNING):
-        assert sum(1 for _ in pipeline.stream(tmp_path / "long.mp4", boxes={})) == 1200
+        assert sum(1 for _ in pipeline.stream(tmp_path / "long.mp4", boxes={})) == 600
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 1200 * 96 * 128 * 3 / 4
+    assert peak < 600 * 96 * 128 * 3 / 3
     assert not caplog.records

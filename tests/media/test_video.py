@@ -1,6 +1,7 @@
 import wave
 from fractions import Fraction
 from itertools import pairwise
+from pathlib import Path
 
 import av
 import cv2
@@ -11,6 +12,7 @@ from mmposemask.errors import InputError
 from mmposemask.media import VideoReader, write_image, write_video
 from mmposemask.media.decoding import decode_from
 from mmposemask.media.timeline import read_timeline
+from mmposemask.outputs import whole_file
 
 COUNT = 150
 TEXTURE = cv2.resize(np.random.default_rng(0).integers(0, 256, (12, 80, 3), np.uint8), (640, 96))
@@ -118,6 +120,30 @@ def test_a_missing_end_is_reported(tmp_path, suffix):
     reader = VideoReader(path)
     last = list(reader)[-1]
     assert reader.damaged == [pytest.approx((last.time, 5), abs=0.15)]
+
+
+def test_an_mp4_that_lacks_only_its_last_moment_is_reported(tmp_path):
+    path = tmp_path / "a.mp4"
+    with write_video(path) as video:
+        for number in range(30):
+            video.write(picture(number), number / 30)
+    with av.open(path) as container:
+        cut = [packet.pos + packet.size // 2 for packet in container.demux() if packet.size][20]
+    path.write_bytes(path.read_bytes()[:cut])
+    reader = VideoReader(path)
+    assert [number_in(frame.image) for frame in reader] == list(range(20))
+    assert reader.damaged == [pytest.approx((20 / 30, 1))]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_is_named_by_the_video_and_leaves_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(KeyError), whole_file(Path("9:30.mp4")) as scratch:
+        raise KeyError
+    scratch.symlink_to("/dev/full")
+    with pytest.raises(OSError, match=r"No space.*9:30\.mp4"), write_video("9:30.mp4") as video:
+        video.write(picture(0), 0)
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("turns", [1, 2, 3])

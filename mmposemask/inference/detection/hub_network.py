@@ -10,12 +10,12 @@ from typing import Any
 import cv2
 import numpy as np
 import torch
-from safetensors import SafetensorError
 from transformers import (
     CONFIG_MAPPING,
     AutoImageProcessor,
     AutoModelForObjectDetection,
     PretrainedConfig,
+    __version__,
 )
 from transformers.utils import logging
 
@@ -81,8 +81,10 @@ def _read_config(folder: Path) -> PretrainedConfig:
     saved = json.loads((folder / "config.json").read_bytes())
     if saved.get("model_type") not in CONFIG_MAPPING:
         raise ValueError("its type of model is unknown, and custom code is never run")
-    # Given a backbone's name and options, transformers asks the hub whether it is timm's.
-    if saved.get("use_timm_backbone") and saved.get("backbone") and saved.get("backbone_kwargs"):
+    saved["use_pretrained_backbone"] = False  # transformers 4 would download what the file holds
+    # Given a backbone's name and options, transformers 5 asks the hub whether it is timm's.
+    by_name = all(map(saved.get, ("use_timm_backbone", "backbone", "backbone_kwargs")))
+    if by_name and not __version__.startswith("4."):
         timm = {"model_type": "timm_backbone", "backbone": saved.pop("backbone")}
         saved["backbone_config"] = timm | saved.pop("backbone_kwargs")
     return CONFIG_MAPPING[saved["model_type"]].from_dict(saved)
@@ -100,8 +102,8 @@ def _read(folder: Path, source: str) -> tuple[Any, Any]:
             **local,
         )
         processor = AutoImageProcessor.from_pretrained(folder, **local)
-    except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
-        reason = str(error).strip().splitlines()[0]
+    except Exception as error:  # each model checks its config in its own way, and raises anything
+        reason = str(error).strip().partition("\n")[0]
         raise InputError(
             f"{source}: not an object detector that transformers loads from safetensors ({reason})"
         ) from error

@@ -1,6 +1,5 @@
 """Run `predict` over everything that the user named."""
 
-import logging
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -18,9 +17,7 @@ from mmposemask.inference.predict.run import Drawing, Run, Selection
 from mmposemask.inference.predict.videos import predict_video
 from mmposemask.inference.record import model_record
 from mmposemask.outputs import ledger_of
-from mmposemask.seating.plan import NO_CONSENT
-
-logger = logging.getLogger("mmposemask")
+from mmposemask.seating.consent import zone_record
 
 TABLES = ("csv", "parquet")
 
@@ -48,8 +45,6 @@ def predict(
         pipeline, models = int8_pipeline(models, footage, out, overwrite=overwrite)
     else:
         pipeline = PosePipeline(**models)
-    if pipeline.seats and not pipeline.seats.names(NO_CONSENT):
-        logger.warning("%s: has no no-consent zone, so nobody is blanked", pipeline.seats.source)
     # Both now, because a failure must not leave a run behind.
     if boxes:
         pipeline.require_top_down("--boxes")
@@ -85,12 +80,11 @@ def _write_table(run: Run, path: Path) -> None:
 
 
 def _record(models: Mapping[str, Any], pipeline: PosePipeline) -> dict[str, Any]:
-    zones = pipeline.seats.boxes(NO_CONSENT).tolist() if pipeline.seats else []
     return {
         "format": FORMAT,
         "model_labelled": True,
         **models,
         "flip_test": pipeline.flip_test,
         "joints": pipeline.skeleton.names,
-        "no_consent_zones": sorted(zones),
+        "no_consent_zones": zone_record(pipeline.seats),
     }

@@ -86,9 +86,11 @@ def read_lines(path: Path) -> Iterator[Line]:
                 try:
                     yield decoder.decode(text)
                 except msgspec.DecodeError as error:
-                    raise InputError(
-                        f"{path}: line {number} is damaged ({error}); add --overwrite to redo it"
-                    ) from error
+                    raise damaged_line(path, number, error) from error
+
+
+def damaged_line(path: Path, number: int, cause: object) -> InputError:
+    return InputError(f"{path}: line {number} is damaged ({cause}); add --overwrite to redo it")
 
 
 def append_line(path: Path, line: Line) -> None:

@@ -9,7 +9,7 @@ from mmposemask.errors import InputError
 from mmposemask.inference.predict.inputs import Source
 from mmposemask.inference.predict.labelled import LabelledPhotos
 from mmposemask.inference.predict.layout import DATASET, DRAWN_FOLDERS, IMAGES_RECORD, JOURNAL
-from mmposemask.inference.predict.lines import Line, Photo, append_line, read_lines
+from mmposemask.inference.predict.lines import Line, Photo, append_line, damaged_line, read_lines
 from mmposemask.inference.predict.run import Run
 from mmposemask.inference.prefetch import prefetched
 from mmposemask.labels import ImageEntry, Labels, encode_labels
@@ -55,8 +55,9 @@ def _name(source: Source) -> str:
 def _done_before(run: Run, sources: Sequence[Source]) -> dict[str, Line]:
     paths = {_name(source): source.path for source in sources}
     done = {}
-    for line in read_lines(run.out / JOURNAL):
-        assert line.photo
+    for number, line in enumerate(read_lines(run.out / JOURNAL), start=1):
+        if not line.photo:
+            raise damaged_line(run.out / JOURNAL, number, "it names no photo")
         name = line.photo.name
         if name not in paths or fingerprint(paths[name]) != line.photo.fingerprint:
             raise InputError(

@@ -1,15 +1,16 @@
 """All the poses in an output folder as one long table: a row a joint."""
 
-import json
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 from pyarrow.csv import CSVWriter
 from pyarrow.parquet import ParquetWriter
 
+from mmposemask.errors import InputError
 from mmposemask.inference.predict.layout import IMAGES_RECORD, JOURNAL, POSES_SUFFIX, RECORD_SUFFIX
 from mmposemask.inference.predict.lines import Line, read_lines
 from mmposemask.outputs import own_file
@@ -32,6 +33,10 @@ _SCHEMA = pa.schema(
 _FRAMES_A_BATCH = 200
 
 
+class _Record(msgspec.Struct):
+    joints: list[str]
+
+
 def write_table(path: Path, *, overwrite: bool) -> None:
     """Write a .csv or .parquet of every result in its folder, in constant memory."""
     is_csv = path.suffix == ".csv"
@@ -41,7 +46,7 @@ def write_table(path: Path, *, overwrite: bool) -> None:
         (CSVWriter if is_csv else ParquetWriter)(str(scratch), _SCHEMA) as writer,
     ):
         for name, poses, record in _results(path.parent):
-            joints = [as_text(joint) for joint in json.loads(record.read_bytes())["joints"]]
+            joints = [as_text(joint) for joint in _joint_names(record)]
             lines = (line for line in read_lines(poses) if line.people)
             while batch := list(islice(lines, _FRAMES_A_BATCH)):
                 names = [as_text(line.photo.name if line.photo else name) for line in batch]
@@ -55,6 +60,16 @@ def _results(out: Path) -> Iterator[tuple[str, Path, Path]]:
     for record in sorted(out.rglob(f"*{RECORD_SUFFIX}")):
         name = record.relative_to(out).as_posix().removesuffix(RECORD_SUFFIX)
         yield name, out / f"{name}{POSES_SUFFIX}", record
+
+
+def _joint_names(record: Path) -> list[str]:
+    try:
+        return msgspec.json.decode(record.read_bytes(), type=_Record).joints
+    except msgspec.DecodeError as error:
+        raise InputError(
+            f"{record}: is unfinished or damaged, so no table is written; "
+            "predict its input again with --overwrite"
+        ) from error
 
 
 def _rows(lines: list[Line], names: list[str], joints: list[str]) -> pa.Table:

@@ -10,7 +10,7 @@ from tqdm import tqdm
 from mmposemask.errors import InputError
 from mmposemask.inference.predict.inputs import Source
 from mmposemask.inference.predict.layout import DRAWN_FOLDERS, POSES_SUFFIX, RECORD_SUFFIX
-from mmposemask.inference.predict.lines import Line, append_line, read_lines
+from mmposemask.inference.predict.lines import Line, append_line, damaged_line, read_lines
 from mmposemask.inference.predict.run import Drawing, Run, Selection
 from mmposemask.inference.prefetch import prefetched
 from mmposemask.inference.tracking import Tracker
@@ -38,7 +38,7 @@ def predict_video(run: Run, source: Source, selection: Selection) -> None:
     )
 
     tracker, done, last = _progress(path)
-    frames = _readable(run, reader.frames(after=last))
+    frames = _readable(run, reader.frames(after=last if done else None))
     with tqdm(desc=source.name, total=len(reader), initial=done, unit="frame") as bar:
         for poses in run.pipeline.track(frames, tracker):
             append_line(path, Line.of(poses))
@@ -51,13 +51,15 @@ def predict_video(run: Run, source: Source, selection: Selection) -> None:
             _draw(run, run.drawing, source, reader, path)
 
 
-def _progress(path: Path) -> tuple[Tracker, int, int | None]:
+def _progress(path: Path) -> tuple[Tracker, int, int]:
     """The tracker as an earlier run left it, how many frames are done, and the last one's index."""
-    tracker, done, last = Tracker(), 0, None
+    tracker, done, last = Tracker(), 0, -1
     for line in read_lines(path):
-        ids = np.array([person.track_id for person in line.people], int)
+        ids = [person.track_id for person in line.people]
+        if line.frame is None or line.time is None or None in ids or line.frame <= last:
+            raise damaged_line(path, done + 1, "it is not the next tracked frame")
         boxes = np.reshape([person.box for person in line.people], (-1, 4))
-        tracker.replay(ids, boxes, line.time or 0.0)
+        tracker.replay(np.array(ids, int), boxes, line.time)
         done, last = done + 1, line.frame
     return tracker, done, last
 

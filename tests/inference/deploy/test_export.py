@@ -155,6 +155,8 @@ def test_wrong_options_are_one_line(exported, tmp_path):
         export(tmp_path, {})
     with pytest.raises(InputError, match="--calibrate"):
         export(tmp_path / "a.onnx", {"precision": "int8"})
+    with pytest.raises(InputError, match="only int8 reads footage"):
+        export(tmp_path / "a.onnx", {"seats": "seats.csv"})
 
 
 def test_predict_needs_no_openmmlab_and_loads_no_telemetry(exported, room, tmp_path):

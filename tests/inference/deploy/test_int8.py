@@ -9,7 +9,7 @@ from mmposemask.cli.main import main
 from mmposemask.errors import InputError
 from mmposemask.inference import pipeline
 from mmposemask.inference.calibration import choose_crops
-from mmposemask.inference.deploy import quantisation
+from mmposemask.inference.deploy import onnx_model, quantisation
 from mmposemask.inference.footage import Footage, spread_frames
 from mmposemask.inference.predict.inputs import find_sources
 from mmposemask.media import write_image, write_video
@@ -70,6 +70,16 @@ def test_predict_keeps_its_model_and_resumes_to_the_same_poses(exported, lesson,
     assert main([*command, str(other)]) == 2
     assert main([*command, "mistyped.pth", "--overwrite"]) == 2
     assert poses.with_name("pose.int8.onnx").exists()
+
+
+def test_predict_reads_a_model_once(exported, lesson, monkeypatch):
+    read, real = [], onnx_model.read_onnx
+    monkeypatch.setattr(onnx_model, "read_onnx", lambda *given: read.append(1) or real(*given))
+    for pose, out in (str(exported), "first"), ("first/pose.int8.onnx", "second"):
+        assert (
+            main(["predict", "lesson.mp4", "--precision=int8", "--pose", pose, "--out", out]) == 0
+        )
+    assert len(read) == 2
 
 
 def test_too_few_people_run_in_float_and_export_nothing(exported, lesson, room, capsys):

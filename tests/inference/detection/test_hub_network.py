@@ -31,6 +31,9 @@ def tiny(folder, kind="Detr", classes=("desk", "Person"), queries=20):
     )
     config = getattr(transformers, f"{kind}Config")(
         backbone_config=backbone,
+        backbone=None,
+        use_timm_backbone=False,
+        use_pretrained_backbone=False,
         id2label=dict(enumerate(classes)),
         num_queries=queries,
         d_model=32,
@@ -87,6 +90,13 @@ def test_pickled_weights_are_refused(tmp_path):
         load_detector(f"hf:{tmp_path}", device=CPU)
 
 
+@pytest.mark.parametrize("config", ["", "[]", '{"model_type": "detr", "d_model": "wide"}'])
+def test_a_damaged_config_is_one_line(tmp_path, config):
+    (tmp_path / "config.json").write_text(config)
+    with pytest.raises(InputError, match="not an object detector"):
+        load_detector(f"hf:{tmp_path}", device=CPU)
+
+
 def test_code_beside_the_weights_is_not_run(tmp_path):
     (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     (tmp_path / "config.json").write_text('{"auto_map": {"AutoConfig": "own.Config"}}')
@@ -95,6 +105,7 @@ def test_code_beside_the_weights_is_not_run(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.skipif(transformers.__version__.startswith("4."), reason="only 5 asks the hub")
 def test_a_timm_backbone_with_options_needs_no_network(tmp_path):
     config = transformers.ConditionalDetrConfig(encoder_layers=1, decoder_layers=1, num_labels=1)
     config.backbone_config.backbone = "test_resnet"

@@ -260,6 +260,22 @@ def test_one_long_table_holds_photos_and_video(predict, photos, video, tmp_path,
     )
 
 
+def test_damaged_results_are_named(predict, photos, video, tmp_path, capsys):
+    photos("a.jpg")
+    video("lesson.mp4", 2)
+    assert predict("a.jpg", "lesson.mp4", "--table", "csv") == 0
+    result = tmp_path / "out/lesson.poses.jsonl"
+    result.write_bytes(result.read_bytes() * 2)
+    assert predict("lesson.mp4") == 2
+    assert "lesson.poses.jsonl: line 3 is damaged" in capsys.readouterr().err
+    (tmp_path / "out/lesson.poses.settings.json").write_text("{}")  # as a killed --overwrite does
+    assert predict("a.jpg") == 1
+    assert "lesson.poses.settings.json: is unfinished" in capsys.readouterr().err
+    shutil.copy(result, tmp_path / "out/.poses.progress.jsonl")
+    assert predict("a.jpg") == 2
+    assert "line 1 is damaged" in capsys.readouterr().err
+
+
 def write_zone(path, zone, size=(320, 180)):
     path.write_text(
         "kind,name,left,top,right,bottom,value\n"
