@@ -36,6 +36,9 @@ def decode_from(
 
         index = -1
         for packet in chain(video, [None]):
+            # Older torchvisions turn this on, whenever they are imported. A thread that logs damage
+            # then waits for the GIL, which is held while the decoder is freed, and both hang.
+            av.logging.set_level(None)
             try:
                 frames = codec.decode(packet)
             except av.FFmpegError:
