@@ -11,6 +11,16 @@ model = dict(
         init_cfg=dict(checkpoint="work_dirs/posemask-mae_vit-b_coco/epoch_2000.pth"),
     )
 )
+# For the ViT-L configs: the drop path and layer decay of mmpose's ViTPose-L.
+vit_l = dict(
+    backbone=dict(
+        arch="large",
+        drop_path_rate=0.5,
+        init_cfg=dict(checkpoint="work_dirs/posemask-mae_vit-l_coco/epoch_2000.pth"),
+    ),
+    head=dict(in_channels=1024),
+)
+vit_l_decay = dict(paramwise_cfg=dict(num_layers=24, layer_decay_rate=0.8))
 
 coco = dict(
     type="CocoDataset",
