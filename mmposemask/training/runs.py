@@ -59,8 +59,8 @@ def quietly() -> Iterator[None]:
 
 def checkpoints(work_dir: str | Path, prefix: str = "epoch_") -> dict[int, Path]:
     """The files whose names start so, by their epoch."""
-    paths = Path(work_dir).glob(f"{prefix}*.pth")
-    return {int(path.stem.rpartition("_")[2]): path for path in paths}
+    by_ending = {p.stem.rpartition("_")[2]: p for p in Path(work_dir).glob(f"{prefix}*.pth")}
+    return {int(ending): path for ending, path in by_ending.items() if ending.isdecimal()}
 
 
 def epochs_done(work_dir: str | Path) -> int:

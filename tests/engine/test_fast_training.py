@@ -60,6 +60,7 @@ def test_only_training_is_in_bfloat16_and_the_last_layer_never(model, bf16):
     assert kinds == [torch.bfloat16 if bf16 else torch.float32] * 3
 
 
+@pytest.mark.skipif(torch.__version__ < "2.4", reason="no fused Adam on a CPU")
 def test_the_fused_optimiser_takes_the_same_steps_and_resumes(model):
     plain = copy.deepcopy(model)
     optimisers = [torch.optim.AdamW(each.parameters(), lr=0.01) for each in (model, plain)]

@@ -1,4 +1,5 @@
 import errno
+import gc
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:The metainfo config file")
 
 
 @pytest.fixture
-def config(shipped, classrooms, tmp_path):
+def config(shipped, classrooms, tmp_path, monkeypatch):
+    monkeypatch.setattr(gc, "collect", lambda: 0)  # which MMEngine calls for every dataset
     config = shipped("sidecar_tiny", {"model.backbone.init_cfg": None, "log_level": "ERROR"})
     config = Config(config.to_dict(), format_python_code=False)  # which takes seconds
     config.work_dir = str(tmp_path / "run")
@@ -87,12 +89,41 @@ def test_another_models_checkpoint_is_refused(config, vitpose, save, tmp_path, c
         Runner.from_cfg(config).test()
 
 
-def test_half_a_sidecar_is_refused(config, build, save, tmp_path):
+@pytest.mark.parametrize("job", ["train", "test"])
+def test_half_a_sidecar_is_refused(config, build, save, tmp_path, job):
     model = build(config)
     del model.backbone.sidecar.layer2
     config.load_from = save(model, config, tmp_path / "half.pth")
     with pytest.raises(InputError, match=r"lacks .* backbone\.sidecar\.layer2"):
-        Runner.from_cfg(config).test()
+        getattr(Runner.from_cfg(config), job)()
+
+
+def test_layer_decay_holds_at_the_first_step_and_the_last(config, shipped):
+    paper = shipped("sidecar_vit-b_classpose-256x192")
+    config.optim_wrapper, config.param_scheduler = paper.optim_wrapper, paper.param_scheduler
+    config.optim_wrapper.paramwise_cfg.num_layers = 3
+    warm_up, steps = config.param_scheduler
+    warm_up.end, steps.milestones, config.train_cfg.max_epochs = 2, [2, 3], 4
+    runner, rates = Runner.from_cfg(config), []
+    runner.model.head.loss_module.register_forward_hook(
+        lambda *_: rates.append(
+            {
+                n: g["lr"]
+                for g in runner.optim_wrapper.optimizer.param_groups
+                for n in g["param_names"]
+            }
+        )
+    )
+    runner.train()
+    depth_below_head = {
+        "backbone.pos_embed": 4,
+        **{f"backbone.layers.{block}.attn.qkv.weight": 3 - block for block in range(3)},
+        "backbone.sidecar.layer1.0.conv1.weight": 0,
+        "head.sidecar_projection.weight": 0,
+    }
+    for step, base in ((0, 5e-4 * 0.001), (3, 5e-4 * 0.1**2)):
+        for name, depth in depth_below_head.items():
+            assert rates[step][name] == pytest.approx(base * 0.75**depth)
 
 
 def test_starting_weights_follow_the_joints_names(config, tmp_path):

@@ -1,8 +1,6 @@
 import pytest
 import torch
 import torchvision
-from mmengine.optim import build_optim_wrapper
-from mmengine.registry import PARAM_SCHEDULERS, DefaultScope
 from mmpose.structures import PoseDataSample
 
 from mmposemask.errors import InputError
@@ -56,31 +54,6 @@ def test_the_cnn_starts_from_the_first_stages_of_a_whole_resnet(config, build, t
     images = torch.randn(1, 3, 64, 48)
     expected = torch.nn.Sequential(*list(resnet.children())[:6])(images)
     torch.testing.assert_close(build(config).backbone(images)[0], expected, atol=1e-4, rtol=0)
-
-
-def test_layer_decay_holds_at_the_first_step_and_the_last(shipped, config, build):
-    paper = shipped(
-        "sidecar_vit-b_classpose-256x192", {"optim_wrapper.paramwise_cfg.num_layers": 3}
-    )
-    model = build(config)
-    with DefaultScope.overwrite_default_scope("mmpose"):
-        wrapper = build_optim_wrapper(model, paper.optim_wrapper)
-    schedule = {k: v for k, v in paper.param_scheduler[1].items()} | dict(optimizer=wrapper)
-    scheduler = PARAM_SCHEDULERS.build(schedule)
-    depth_below_head = {
-        "backbone.pos_embed": 4,
-        "backbone.layers.0.attn.qkv.weight": 3,
-        "backbone.layers.2.attn.qkv.weight": 1,
-        "backbone.sidecar.layer1.0.conv1.weight": 0,
-        "head.sidecar_projection.weight": 0,
-    }
-    for base in (5e-4, 5e-6):
-        rates = {n: g["lr"] for g in wrapper.optimizer.param_groups for n in g["param_names"]}
-        for name, depth in depth_below_head.items():
-            assert rates[name] == pytest.approx(base * 0.75**depth)
-        for _ in range(209):
-            wrapper.optimizer.step()
-            scheduler.step()
 
 
 def test_online_reconstruction_doubles_training_batches_and_stores_no_mae(config, build, tiny_mae):

@@ -187,6 +187,7 @@ def test_its_scores_are_those_of_the_stock_test(compare, real_data, tmp_path):
         (["stock.py", "--cfg-options", "load_from=ours.py"], "ours.py: cut short, or not a"),
         (["stock.py", "--cfg-options", "model.head.type=Typo"], "stock.py: cannot build the model"),
         (["stock.py", "--cfg-options", "optim_wrapper=None"], "stock.py: has no optim_wrapper"),
+        (["stock.py", "--cfg-options", "param_scheduler.9.end=1"], "cannot take --cfg-options"),
         (["stock.py", "--device=cuda:99"], "no device 'cuda:99'"),
         (["stock.py", "--cfg-options", "load_from"], "give KEY=VALUE"),
         (["stock.py", "--test-data", "nowhere"], "nowhere/annotations/val.json: no such file"),

@@ -22,7 +22,11 @@ _SECTIONS = ("train_dataloader", "test_dataloader", "optim_wrapper", "default_ho
 def read_top_down(source: str, options: Mapping[str, Any]) -> Config:
     """With the user's options merged in."""
     config = read_config("mmpose", source)
-    config.merge_from_dict(dict(options))
+    for key, value in options.items():
+        try:
+            config.merge_from_dict({key: value})
+        except (KeyError, TypeError) as error:
+            raise InputError(f"{source}: cannot take --cfg-options {key}; check the key") from error
     if not str(config.get("model", {}).get("type")).endswith("TopdownPoseEstimator"):
         raise InputError(f"{source}: compare trains top-down pose models only")
     if missing := [name for name in _SECTIONS if not config.get(name)]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from mmposemask.labels import Labels
+from mmposemask.labels import ImageEntry, Labels
 from mmposemask.labels.frames import read_labelled_image
 from mmposemask.media import blur_faces, write_image
 from mmposemask.seating.consent import blank_zones, consenting
@@ -18,7 +18,7 @@ def without_zones(labels: Labels, images: Path, seats: SeatPlan, out: Path, name
     The copies go in its subfolder `name`. The others' faces are blurred, as they may lean out.
     """
     kept = consenting(labels.boxes, seats)
-    copies = []
+    copies: list[ImageEntry] = []
     frames = zip(labels.images, labels.rows_by_image(), strict=True)
     for entry, rows in tqdm(frames, f"Blanking {name} frames", len(labels.images), unit="frame"):
         copy = f"{name}/{len(copies) + 1}_{Path(entry.file_name).stem}.png"

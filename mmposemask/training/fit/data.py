@@ -27,9 +27,7 @@ def check_files(job: FitJob) -> None:
     for fault in errors[:_FAULTS_SHOWN]:
         logger.warning("%s", fault)
     if errors:
-        raise InputError(
-            f"{job.labels}: {len(errors)} fault(s) stop training; `mmposemask data check` lists all"
-        )
+        raise InputError(f"{len(errors)} fault(s) stop training; `mmposemask data check` lists all")
 
 
 def split_frames(labelled: Mapping[str, Labels], job: FitJob) -> dict[str, Labels]:

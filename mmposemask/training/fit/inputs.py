@@ -82,8 +82,9 @@ class Inputs:
 
     @cached_property
     def splits(self) -> dict[str, Labels]:
+        labelled = self.labelled  # first, as a file that does not read has a message of its own
         check_files(self.job)
-        splits = split_frames(self.labelled, self.job)
+        splits = split_frames(labelled, self.job)
         if self.seats:
             for image in (image for part in splits.values() for image in part.images):
                 self.seats.require_size((image.width, image.height), image.file_name)
