@@ -12,9 +12,9 @@ import cv2
 import numpy as np
 from method_trials import run
 
+from mmposemask.boxes import box_areas
 from mmposemask.labels import Labels, read_labels, write_labels
 from mmposemask.labels.frames import frame_sizes
-from mmposemask.labels.table import box_areas
 from mmposemask.media import read_image, write_image
 from mmposemask.training.scoring import SplitPredictor
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pyvips
 
+from mmposemask.boxes import body_areas
 from mmposemask.labels import VISIBLE, ImageEntry, Labels
-from mmposemask.labels.table import body_areas
 from mmposemask.skeleton import COCO
 from mmposemask.synthetic import render_frame
 

@@ -18,6 +18,7 @@ import numpy as np
 from pycocotools.coco import COCO as StockCoco
 from pycocotools.cocoeval import COCOeval
 
+from mmposemask.boxes import body_areas
 from mmposemask.evaluation import score
 from mmposemask.labels import (
     ImageEntry,
@@ -27,7 +28,6 @@ from mmposemask.labels import (
     write_labels,
     write_results,
 )
-from mmposemask.labels.table import body_areas
 from mmposemask.skeleton import COCO
 
 PEOPLE_A_FRAME = 57

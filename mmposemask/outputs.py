@@ -57,7 +57,7 @@ def own_file(path: Path, *, overwrite: bool) -> Iterator[Path]:
     A hidden ledger beside it holds the hashes of what we wrote. Anything else is somebody's work.
     """
     ledger = ledger_of(path)
-    ours = ledger.read_text().split() if ledger.exists() else []
+    ours = ledger.read_text("ascii", "replace").split() if ledger.exists() else []
     if not overwrite and path.exists() and _digest(path) not in ours:
         raise InputError(f"{path}: was edited, or is from elsewhere; move it or add --overwrite")
     with whole_file(path) as scratch:

@@ -1,11 +1,19 @@
 """The poses of the people in one image."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from mmposemask.skeleton import COCO, Skeleton
+
+Table = TypeVar("Table")
+
+
+def select_rows(table: Table, rows: np.ndarray | slice) -> Table:
+    """A dataclass of columns, with those rows of each array in it."""
+    columns = {name: v[rows] for name, v in vars(table).items() if isinstance(v, np.ndarray)}
+    return replace(cast(Any, table), **columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,12 +61,7 @@ class Poses:
 
     def __getitem__(self, people: np.ndarray | slice) -> "Poses":
         """The people that an index array, a boolean mask or a slice selects."""
-        columns: dict[str, Any] = {
-            name: value[people]
-            for name, value in vars(self).items()
-            if isinstance(value, np.ndarray)
-        }
-        return replace(self, **columns)
+        return select_rows(self, people)
 
     def moved(self, shift: np.ndarray, zoom: np.ndarray) -> "Poses":
         """The same people after a shift and then a zoom of the image, both as (x, y)."""

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from mmposemask.actions.body import SHOULDERS
 from mmposemask.errors import InputError
-from mmposemask.inference.predict.layout import POSES_SUFFIX, RECORD_SUFFIX
+from mmposemask.inference.predict.layout import POSES_SUFFIX, RECORD_SUFFIX, unfinished_mark
 from mmposemask.inference.predict.lines import FORMAT, read_lines
 from mmposemask.poses import Poses
 from mmposemask.skeleton import COCO, Skeleton
@@ -96,6 +96,8 @@ def video_name(path: Path) -> str:
 def read_recording(path: Path) -> Recording:
     """From a `NAME.poses.jsonl` that `predict` wrote."""
     settings = read_settings(path)
+    if unfinished_mark(path).exists():
+        raise InputError(f"{path}: `predict` has not finished it; run that again, and it resumes")
     frames = _checked_frames(path, Skeleton.from_names(settings.joints))
     return Recording.from_frames(frames, settings.size)
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from mmposemask.adg.crops import sight
 from mmposemask.adg.targets import Targets
+from mmposemask.boxes import box_areas, to_xywh
 from mmposemask.labels import ImageEntry, Labels
-from mmposemask.labels.table import box_areas, to_xywh
 
 NEAR_COPY_IOU = 0.7  # no two crops of a frame overlap by more
 _NUDGE = 0.25  # of a window's size, in place and in width

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mmposemask.boxes import box_areas
 from mmposemask.labels import UNLABELLED, ImageEntry, Labels
-from mmposemask.labels.table import box_areas
 
 MIN_BOX_SHARE = 0.3  # with less of the box inside, or
 MIN_JOINTS = 3  # with fewer labelled joints inside, a person becomes a region to ignore

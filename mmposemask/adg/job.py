@@ -15,11 +15,12 @@ from mmposemask.adg.report import build_report
 from mmposemask.adg.sources import list_frames, outside_zones, read_sources, with_regions
 from mmposemask.adg.targets import Targets
 from mmposemask.adg.verify import Row, check_images, results_table
+from mmposemask.boxes import pixel_boxes
 from mmposemask.errors import InputError
 from mmposemask.evaluation.distribution import Distribution
 from mmposemask.labels import Labels, read_labels, select_joints, write_labels
-from mmposemask.labels.frames import image_paths, labels_fingerprint, pixel_boxes
-from mmposemask.labels.schema import naming
+from mmposemask.labels.frames import image_paths, labels_fingerprint
+from mmposemask.labels.schema import complaints_about
 from mmposemask.labels.split import SPLITS
 from mmposemask.outputs import claim_run
 from mmposemask.reports.dataset import add_samples
@@ -125,7 +126,7 @@ def _poses(sources: Sources, seats: SeatPlan | None, out: Path) -> Labels:
         zones = pixel_boxes(seats.boxes(NO_CONSENT), np.array(seats.size))
         labels = with_regions(outside_zones(labels, seats), [zones] * len(labels.images))
     if sources.joints:
-        with naming(sources.labels or "the pose model"):
+        with complaints_about(sources.labels or "the pose model"):
             labels = select_joints(labels, Skeleton.from_names(sources.joints))
     if not labels.has_pose.any():
         raise InputError(

@@ -12,11 +12,11 @@ from mmposemask.adg.candidates import Candidates, widest_crop
 from mmposemask.adg.crops import crop_labels
 from mmposemask.adg.search import search
 from mmposemask.adg.targets import Targets
+from mmposemask.boxes import to_xywh
 from mmposemask.errors import InputError
 from mmposemask.evaluation.distribution import Distribution
 from mmposemask.labels import ImageEntry, Labels
 from mmposemask.labels.split import split_labels
-from mmposemask.labels.table import to_xywh
 
 logger = logging.getLogger("mmposemask")
 

@@ -2,16 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-from matplotlib.figure import Figure
-
 from mmposemask.adg.plan import Plan
 from mmposemask.adg.verify import Row, shared_frames
 from mmposemask.evaluation.distribution import Distribution
 from mmposemask.labels import Labels
+from mmposemask.reports.distributions import add_distributions, add_provenance
 from mmposemask.reports.page import Page
-
-_BINS = 30
 
 
 def build_report(
@@ -21,11 +17,8 @@ def build_report(
     plan: Plan,
 ) -> Page:
     """Of `splits`, as they were read back from their files."""
-    first = next(iter(splits.values()))
     page = Page("Generated dataset")
-    if first.info.get("model_labelled"):
-        model = first.info.get("model", "a model")
-        page.paragraph(f"These poses are model-labelled, by {model}.", warning=True)
+    add_provenance(page, next(iter(splits.values())))
     for miss in plan.misses:
         page.paragraph(f"{miss}.", warning=True)
     page.heading("Targets and results")
@@ -36,25 +29,5 @@ def build_report(
     page.table(table[0], table[1:])
 
     page.heading("Distributions")
-    for column, title, caption in (
-        ("people", "People an image", "Regions to ignore are not counted."),
-        ("scales", "Scale", "The square root of box area over image area."),
-        ("overlaps", "Overlap", "The highest IoU of a person's box with another's."),
-    ):
-        values = {name: getattr(each, column) for name, each in measured.items()}
-        page.figure(_histograms(values, title), caption)
+    add_distributions(page, measured)
     return page
-
-
-def _histograms(values: Mapping[str, np.ndarray], title: str) -> Figure:
-    every = np.concatenate(list(values.values()))
-    whole = every.dtype.kind == "i"
-    bins = np.arange(every.max() + 2) - 0.5 if whole else np.histogram_bin_edges(every, _BINS)
-    figure = Figure(figsize=(4, 3), layout="constrained")
-    axes = figure.subplots()
-    for name, own in values.items():
-        axes.stairs(100 * np.histogram(own, bins)[0] / len(own), bins, label=name, linewidth=1.5)
-    axes.set(title=title, ylabel="% of images" if whole else "% of people")
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
-    return figure

@@ -5,16 +5,11 @@ from pathlib import Path
 import numpy as np
 from mmpose.datasets import CocoDataset
 
+from mmposemask.boxes import context_boxes, has_size
 from mmposemask.datasets.frame_cache import shared_regions
 from mmposemask.errors import InputError
 from mmposemask.labels import UNLABELLED, Labels, read_boxes, read_labels
-from mmposemask.labels.frames import (
-    boxes_in_frame,
-    context_boxes,
-    frame_sizes,
-    has_size,
-    image_paths,
-)
+from mmposemask.labels.frames import boxes_in_frame, frame_sizes, image_paths
 from mmposemask.registry import DATASETS
 from mmposemask.skeleton import Skeleton
 

@@ -5,8 +5,9 @@ from functools import lru_cache
 import numpy as np
 from mmcv.transforms import BaseTransform
 
+from mmposemask.boxes import context_boxes
 from mmposemask.datasets.frame_cache import FrameCache, Region
-from mmposemask.labels.frames import context_boxes, read_labelled_image
+from mmposemask.labels.frames import read_labelled_image
 from mmposemask.registry import TRANSFORMS
 
 

@@ -6,10 +6,11 @@ import numpy as np
 from mmengine.dataset import BaseDataset
 from mmpretrain.datasets.transforms import RandomResizedCrop
 
+from mmposemask.boxes import has_size, pixel_boxes
 from mmposemask.datasets.frame_cache import shared_regions
 from mmposemask.errors import InputError
 from mmposemask.labels import UNLABELLED, read_labels
-from mmposemask.labels.frames import frame_sizes, has_size, image_paths, pixel_boxes
+from mmposemask.labels.frames import frame_sizes, image_paths
 from mmposemask.registry import DATASETS, TRANSFORMS
 
 

@@ -3,13 +3,14 @@
 import numpy as np
 from hotcoco.primitives import bbox_iou
 
-from mmposemask.labels.table import Labels, to_xywh
+from mmposemask.boxes import to_xywh
+from mmposemask.labels.table import Labels
 
 
 def box_overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """(N, 4), (M, 4) xyxy -> (N, M): the IoU of each pair."""
     xywh = to_xywh(first.astype(float)), to_xywh(second.astype(float))
-    return bbox_iou(*xywh, np.zeros(len(second), bool))
+    return np.reshape(bbox_iou(*xywh, np.zeros(len(second), bool)), (len(first), len(second)))
 
 
 def highest_overlaps(boxes: np.ndarray) -> np.ndarray:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mmposemask.boxes import box_areas
 from mmposemask.evaluation.crowding import highest_overlaps
 from mmposemask.labels import Labels
 from mmposemask.labels.frames import frame_sizes
-from mmposemask.labels.table import box_areas
 
 
 @dataclass(frozen=True, eq=False)

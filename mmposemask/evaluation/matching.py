@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mmposemask.boxes import box_areas
 from mmposemask.evaluation.oks import LEAST_OKS, Pairs, similar_pairs
-from mmposemask.labels.table import UNLABELLED, Labels, box_areas
+from mmposemask.labels.table import UNLABELLED, Labels
 
 AreaRange = tuple[float, float]
 ALL = "all"
@@ -100,6 +101,6 @@ def _greedy(
         np.minimum.at(first, people, pending)
         sure = (np.diff(poses, prepend=-1) > 0) & ((first[people] == pending) | is_crowd[people])
         taken.append(pending[sure])
-        gone = np.isin(people, people[sure], kind="table") & ~is_crowd[people]
-        pending = pending[~gone & ~np.isin(poses, poses[sure], kind="table")]
+        gone = np.isin(people, people[sure]) & ~is_crowd[people]
+        pending = pending[~gone & ~np.isin(poses, poses[sure])]
     return np.concatenate(taken)

@@ -7,13 +7,12 @@ import torch
 from mmpose.datasets.transforms import PackPoseInputs
 from mmpose.registry import TRANSFORMS
 
+from mmposemask.boxes import box_areas, has_size
 from mmposemask.errors import InputError
 from mmposemask.evaluation.ranking import CONFIDENT_JOINT, rank_poses
 from mmposemask.inference.acceleration import accelerate
 from mmposemask.inference.pose_model import PoseSource, kind_of
 from mmposemask.labels.columns import joint_extents
-from mmposemask.labels.frames import has_size
-from mmposemask.labels.table import box_areas
 from mmposemask.media.faces import head_joints
 from mmposemask.poses import Poses
 from mmposemask.weights.build import build_registered

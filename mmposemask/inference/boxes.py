@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mmposemask.boxes import has_size
 from mmposemask.errors import InputError
-from mmposemask.labels.frames import has_size
 
 BoxesByFrame = Mapping[int, ArrayLike] | Sequence[ArrayLike]
 

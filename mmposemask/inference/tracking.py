@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from hotcoco.primitives import bbox_iou
 from scipy.optimize import linear_sum_assignment
 
-from mmposemask.labels.table import to_xywh
+from mmposemask.evaluation.crowding import box_overlaps
 from mmposemask.poses import Poses
 
 _MEMORY_SECONDS = 4.5  # how long a person can be out of sight and keep their id
@@ -104,6 +103,8 @@ def _fits(tracks: np.ndarray, lost: np.ndarray, boxes: np.ndarray) -> np.ndarray
 
 def _overlaps(first: np.ndarray, second: np.ndarray, growth: float) -> np.ndarray:
     """(A, B) the IoU of xyxy boxes that are grown by that share on each side."""
-    a, b = (to_xywh(boxes.astype(float)) for boxes in (first, second))
-    a, b = (xywh + np.tile(xywh[:, 2:], 2) * growth * (-1, -1, 2, 2) for xywh in (a, b))
-    return np.reshape(bbox_iou(a, b, [False] * len(b)), (len(a), len(b)))
+    a, b = (
+        boxes + np.tile(boxes[:, 2:] - boxes[:, :2], 2) * growth * (-1, -1, 1, 1)
+        for boxes in (first, second)
+    )
+    return box_overlaps(a, b)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mmposemask.errors import InputError
-from mmposemask.labels.schema import MAX_FILE_BYTES, naming, read_limited
+from mmposemask.labels.schema import MAX_FILE_BYTES, complaints_about, read_limited
 
 FORMAT = 1
 
@@ -53,7 +53,7 @@ def encode_clips(clips: list[Clip], classes: list[str]) -> bytes:
 
 def read_clips(path: Path) -> tuple[list[Clip], list[str]]:
     """The clips and the names of their classes. The file cannot run code."""
-    with naming(path):
+    with complaints_about(path):
         content = read_limited(path, MAX_FILE_BYTES)
     try:
         stored = _ArrayUnpickler(io.BytesIO(content)).load()

@@ -1,4 +1,4 @@
-"""Find the image files that labels describe, and the pixels of each person in them."""
+"""The images that labels describe: their files, their pixels and their sizes."""
 
 import hashlib
 from pathlib import Path
@@ -7,10 +7,6 @@ import numpy as np
 
 from mmposemask.errors import InputError
 from mmposemask.labels.table import Labels
-
-# mmpose's augmentation pads a box by up to 1.5, widens it to 3:4, zooms out by up to 1.5,
-# shifts it by up to 0.16 of its padded size, and turns it by any angle.
-_PADDING, _ASPECT, _ZOOM, _SHIFT = 1.5, 3 / 4, 1.5, 0.16
 
 
 def image_paths(
@@ -59,23 +55,3 @@ def frame_sizes(labels: Labels) -> np.ndarray:
 def boxes_in_frame(labels: Labels) -> np.ndarray:
     """The labelled boxes as mmpose gives them to a model: cut to the frame's outermost pixels."""
     return labels.boxes.clip(0, np.tile(frame_sizes(labels) - 1, 2))
-
-
-def pixel_boxes(boxes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """(N, 4) xyxy boxes grown to whole pixels, and cut to frames of `sizes` (N, 2)."""
-    grown = np.hstack([np.floor(boxes[:, :2]), np.ceil(boxes[:, 2:])])
-    return grown.clip(0, np.tile(sizes, 2)).astype(int)
-
-
-def has_size(boxes: np.ndarray) -> np.ndarray:
-    """(N,) whether each xyxy box has both a width and a height."""
-    return np.all(boxes[:, 2:] > boxes[:, :2], axis=1)
-
-
-def context_boxes(boxes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """The whole pixels of each frame that training can show around a person's xyxy box."""
-    size = boxes[:, 2:] - boxes[:, :2]
-    height = np.maximum(size[:, 1], size[:, 0] / _ASPECT)[:, None]
-    reach = _PADDING * (_ZOOM * np.hypot(1, _ASPECT) / 2 * height + _SHIFT * size)
-    centre = boxes[:, :2] + size / 2
-    return pixel_boxes(np.hstack([centre - reach, centre + reach]), sizes)

@@ -3,12 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
+from mmposemask.boxes import body_areas
 from mmposemask.labels.coco import parse_dataset, repair_areas
 from mmposemask.labels.formats.recognise import load_as_coco
 from mmposemask.labels.image_names import locate_images, require_folder
 from mmposemask.labels.joints import match_joints
-from mmposemask.labels.schema import naming, without_cycle_collection
-from mmposemask.labels.table import Labels, body_areas
+from mmposemask.labels.schema import complaints_about, without_cycle_collection
+from mmposemask.labels.table import Labels
 from mmposemask.skeleton import Skeleton
 
 
@@ -26,7 +27,7 @@ def read_labels(
     """
     folder = None if images is None else Path(images)
     require_folder(folder)
-    with naming(path):
+    with complaints_about(path):
         document, has_areas = load_as_coco(Path(path), skeleton, folder)
         labels = parse_dataset(document, skeleton)
         if has_areas:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mmposemask.boxes import body_areas, box_areas
 from mmposemask.errors import InputError
 from mmposemask.labels.coco import parse_dataset
 from mmposemask.labels.columns import Columns, has_junk, joint_extents
@@ -14,12 +15,12 @@ from mmposemask.labels.image_names import match_images, require_same_size
 from mmposemask.labels.joints import match_joints, shared_joints
 from mmposemask.labels.schema import (
     Annotation,
+    complaints_about,
     convert,
     load_json,
-    naming,
     without_cycle_collection,
 )
-from mmposemask.labels.table import UNLABELLED, VISIBLE, Labels, body_areas, box_areas
+from mmposemask.labels.table import UNLABELLED, VISIBLE, Labels
 from mmposemask.skeleton import COCO, Skeleton
 
 logger = logging.getLogger("mmposemask")
@@ -33,7 +34,7 @@ def read_predictions(path: str | Path, truth: Labels) -> Labels:
     COCO's order, any others to be `truth`'s. A whole dataset file is matched by image name and
     joint name. A pose without a score has score 1.
     """
-    with naming(path):
+    with complaints_about(path):
         document = load_json(Path(path))
         if isinstance(document, list):
             return _listed_poses(_people(document, truth), truth)
@@ -52,7 +53,7 @@ def read_boxes(path: str | Path, truth: Labels) -> Labels:
 
     A lone category is taken for people whatever its id; among several, `truth`'s person id is.
     """
-    with naming(path):
+    with complaints_about(path):
         document = load_json(Path(path))
         if not isinstance(document, list):
             raise InputError("is not a results list; give a list of `image_id`, `bbox`, `score`")

@@ -55,7 +55,7 @@ class Dataset(msgspec.Struct):
 
 
 @contextmanager
-def naming(place: str | Path) -> Iterator[None]:
+def complaints_about(place: str | Path) -> Iterator[None]:
     """Put the file's name, or a place in it, before any complaint about its contents."""
     try:
         yield

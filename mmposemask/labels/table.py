@@ -7,27 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from mmposemask.boxes import body_areas
 from mmposemask.errors import InputError
-from mmposemask.poses import Poses
+from mmposemask.poses import Poses, select_rows
 from mmposemask.skeleton import COCO, Skeleton
 
 UNLABELLED, OCCLUDED, VISIBLE = 0, 1, 2
-BODY_SHARE_OF_BOX = 0.53  # mmpose's estimate of how much of a box the person fills
-
-
-def box_areas(boxes: np.ndarray) -> np.ndarray:
-    """(..., 4) xyxy -> (...)."""
-    return (boxes[..., 2] - boxes[..., 0]) * (boxes[..., 3] - boxes[..., 1])
-
-
-def body_areas(boxes: np.ndarray) -> np.ndarray:
-    """(N, 4) xyxy -> (N,): the area of a person of whom only the box is known."""
-    return np.maximum(BODY_SHARE_OF_BOX * box_areas(boxes), 1.0)
-
-
-def to_xywh(boxes: np.ndarray) -> np.ndarray:
-    """(N, 4) xyxy -> (N, 4) in COCO's form."""
-    return np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
 
 
 @dataclass(frozen=True)
@@ -129,12 +114,7 @@ class Labels:
 
     def __getitem__(self, people: np.ndarray | slice) -> "Labels":
         """The people that an index array, a boolean mask or a slice selects; every image stays."""
-        columns: dict[str, Any] = {
-            name: value[people]
-            for name, value in vars(self).items()
-            if isinstance(value, np.ndarray)
-        }
-        return replace(self, **columns)
+        return select_rows(self, people)
 
     @property
     def has_pose(self) -> np.ndarray:

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from mmposemask.boxes import to_xywh
 from mmposemask.labels.schema import without_cycle_collection
-from mmposemask.labels.table import UNLABELLED, Labels, to_xywh
+from mmposemask.labels.table import UNLABELLED, Labels
 from mmposemask.outputs import write_result
 
 _PERSON = 1  # the only category id that every stock mmpose path accepts

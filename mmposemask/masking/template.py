@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from mmposemask.boxes import has_size
 from mmposemask.errors import InputError
 from mmposemask.labels import UNLABELLED, Labels
-from mmposemask.labels.frames import has_size
 
 BLOCKS = 8
 # The paper's heat levels, from the busiest blocks down: (weight, number of blocks).

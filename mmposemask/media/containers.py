@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mmposemask.errors import InputError
 
@@ -33,8 +33,11 @@ def open_video(path: Path) -> Iterator[tuple["InputContainer", "VideoStream"]]:
         raise InputError(f"{path}: no such file; give the path of a local video")
     if path.stat().st_size == 0:
         raise InputError(f"{path}: the file is empty; copy it again")
+    major = int(av.__version__.partition(".")[0])
+    # Cameras write titles in any encoding. Before 19, PyAV refuses such a file unless told not to.
+    lenient: dict[str, Any] = {"metadata_errors": "ignore"} if major < 19 else {}
     try:
-        container = av.open(f"file:{path}", container_options=_OPTIONS, metadata_errors="ignore")
+        container = av.open(f"file:{path}", "r", container_options=_OPTIONS, **lenient)
     except PermissionError as error:
         raise InputError(f"{path}: {error.strerror}; make it readable") from error
     except av.FFmpegError as error:

@@ -22,8 +22,8 @@ def decode_from(
     import av
 
     with open_video(path) as (container, stream):
-        stream.thread_type = "AUTO"
         codec, form = stream.codec_context, container.format.name
+        codec.thread_type = "AUTO"
         video: Iterator[Packet] = (p for p in packets(container) if p.stream_index == stream.index)
         # Passing over packets is exact in every container, which seeking is not.
         keys = timeline.key_stamps[timeline.key_stamps <= timeline.stamps[first]]

@@ -27,8 +27,8 @@ class VideoWriter:
         # Without B-frames, frames are stored as shown and each can carry its own duration.
         options = {"crf": "20", "preset": "veryfast", "bf": "0"}
         self._stream = container.add_stream("h264", rate=30, options=options)
-        self._stream.pix_fmt = "yuv420p"
         codec = self._stream.codec_context
+        codec.pix_fmt = "yuv420p"
         codec.time_base = Fraction(1, _TICKS)
         codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
         codec.thread_type = "AUTO"
@@ -44,7 +44,8 @@ class VideoWriter:
             image = cv2.copyMakeBorder(image, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
         if self._origin is None:
             self._origin = time
-            self._stream.height, self._stream.width = image.shape[:2]
+            codec = self._stream.codec_context
+            codec.height, codec.width = image.shape[:2]
         stamp = round((time - self._origin) * _TICKS)
         if stamp <= self._stamp:
             raise ValueError(f"the frame at {time} s does not follow the one before")

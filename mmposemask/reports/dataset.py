@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from mmposemask.errors import InputError
 from mmposemask.evaluation.distribution import Distribution
@@ -13,11 +12,11 @@ from mmposemask.labels.anonymise import anonymise
 from mmposemask.labels.frames import image_paths, read_labelled_image
 from mmposemask.masking.template import KeypointTemplate
 from mmposemask.media import draw_poses
+from mmposemask.reports.distributions import MEASURES, add_distributions, add_provenance
 from mmposemask.reports.page import Page
 from mmposemask.reports.template_plot import plot_template
 
 _SAMPLES = 6
-_BINS = 30
 _BLUE, _ORANGE, _GREY = "#4575b4", "#f4a340", "#d9dee5"
 
 
@@ -41,9 +40,7 @@ def add_statistics(page: Page, labels: Labels, name: str) -> None:
     measured = Distribution.of(labels)
     counts, scales, overlaps = measured.people, measured.scales, measured.overlaps
     flags = people.visibility[people.has_pose]
-    if labels.info.get("model_labelled"):
-        model = labels.info.get("model", "a model")
-        page.paragraph(f"These poses are model-labelled, by {model}.", warning=True)
+    add_provenance(page, labels)
     page.facts(
         {
             "frames": f"{len(counts):,}",
@@ -57,14 +54,8 @@ def add_statistics(page: Page, labels: Labels, name: str) -> None:
     )
 
     page.heading("People")
-    whole_bins = np.arange(counts.min(), counts.max() + 2) - 0.5
-    for values, bins, title, counted, caption in (
-        (counts, whole_bins, "People a frame", "frames", "Crowd regions are not counted."),
-        (scales, _BINS, "Scale", "people", "The square root of box area over image area."),
-        (overlaps, _BINS, "Overlap", "people", "The highest IoU of a box with another."),
-    ):
-        page.figure(_histogram(values, bins, title, counted), caption)
-    measures = {"People a frame": counts, "Scale": scales, "Overlap": overlaps}
+    add_distributions(page, {name: measured})
+    measures = {title: getattr(measured, field) for field, (title, _) in MEASURES.items()}
     page.table(
         ["", "Least", "25%", "Median", "75%", "Most"],
         (
@@ -94,17 +85,6 @@ def add_samples(page: Page, labels: Labels, paths: list[str], *, blur: bool) -> 
         image = anonymise(image, labels, rows) if blur else image
         drawn = draw_poses(image, labels.poses(rows), blur=False)
         page.image(drawn, f"{entry.file_name}: {np.sum(~labels.is_crowd[rows])} labelled")
-
-
-def _histogram(values: np.ndarray, bins: np.ndarray | int, title: str, counted: str) -> Figure:
-    figure = Figure(figsize=(4, 3), layout="constrained")
-    axes = figure.subplots()
-    axes.stairs(*np.histogram(values, bins), fill=True, color=_BLUE)
-    axes.set(title=title, ylabel=counted)
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=values.dtype.kind == "i", min_n_ticks=1))
-    axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
-    axes.spines[["top", "right"]].set_visible(False)
-    return figure
 
 
 def _visibility_bars(flags: np.ndarray, names: tuple[str, ...]) -> Figure:

@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from mmposemask.labels.frames import has_size, pixel_boxes
+from mmposemask.boxes import has_size, pixel_boxes
 from mmposemask.seating.plan import NO_CONSENT, SeatPlan, read_plan
 
 logger = logging.getLogger("mmposemask")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mmposemask.clock import seconds
 from mmposemask.errors import InputError
-from mmposemask.labels.schema import naming, read_text
+from mmposemask.labels.schema import complaints_about, read_text
 
 _NUMBER = re.compile(r"[-+]?(\d{1,9}([.,]\d*)?|[.,]\d+)([eE][-+]?0?\d)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
@@ -60,7 +60,7 @@ class Row:
 
 def read_rows(path: Path, columns: Sequence[str]) -> list[Row]:
     """The rows under the header that names `columns`, less empty ones and `# comments`."""
-    with naming(path):
+    with complaints_about(path):
         text = read_text(path)
     for delimiter, mark in (",", "."), (";", ","), ("\t", "."):
         for number, header in _records(path, text, delimiter, strict=False):

@@ -5,9 +5,10 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from mmposemask.boxes import has_size, pixel_boxes
 from mmposemask.errors import InputError
 from mmposemask.labels import Labels, read_labels, write_labels
-from mmposemask.labels.frames import frame_sizes, has_size, labels_fingerprint, pixel_boxes
+from mmposemask.labels.frames import frame_sizes, labels_fingerprint
 from mmposemask.media import write_image
 from mmposemask.models import load_mae
 from mmposemask.models.hardware import choose_device

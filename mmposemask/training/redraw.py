@@ -9,14 +9,9 @@ import cv2
 import numpy as np
 import torch
 
+from mmposemask.boxes import context_boxes, pixel_boxes
 from mmposemask.labels import UNLABELLED, ImageEntry, Labels
-from mmposemask.labels.frames import (
-    context_boxes,
-    frame_sizes,
-    image_paths,
-    pixel_boxes,
-    read_labelled_image,
-)
+from mmposemask.labels.frames import frame_sizes, image_paths, read_labelled_image
 from mmposemask.masking.patches import patch_weights
 from mmposemask.masking.sampler import MAE_RATIO, sample_generator, sample_mask
 from mmposemask.masking.template import KeypointTemplate

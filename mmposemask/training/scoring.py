@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from mmposemask.boxes import has_size
 from mmposemask.inference.pipeline import PosePipeline
 from mmposemask.inference.prefetch import prefetched
 from mmposemask.labels import Labels, read_labels, read_predictions, write_labels
-from mmposemask.labels.frames import boxes_in_frame, has_size, read_labelled_image
+from mmposemask.labels.frames import boxes_in_frame, read_labelled_image
 from mmposemask.outputs import fingerprint
 from mmposemask.poses import Poses
 

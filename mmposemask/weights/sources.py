@@ -79,4 +79,6 @@ def read_config(package: str, config: str | Path) -> Config:
             raise InputError(f"{config}: no such config file")
         published = find_published(package, path.name.removesuffix(".py"))
         path = published.config if published else find_config(path.name)
-    return load_config(path)
+    if "model" not in (loaded := load_config(path)):
+        raise InputError(f"{config}: describes no model; give the config that it was trained with")
+    return loaded

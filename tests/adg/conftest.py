@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from mmposemask.boxes import body_areas
 from mmposemask.labels import VISIBLE, ImageEntry, Labels
-from mmposemask.labels.table import body_areas
 from mmposemask.skeleton import COCO
 
 

@@ -4,13 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mmposemask.boxes import body_areas
 from mmposemask.cli.main import main
 from mmposemask.evaluation import compare, score
 from mmposemask.evaluation.curves import weighted_measures
 from mmposemask.evaluation.matching import ALL, match
 from mmposemask.evaluation.scoring import as_scored
 from mmposemask.labels import ImageEntry, Labels, write_labels, write_results
-from mmposemask.labels.table import body_areas
 from mmposemask.skeleton import COCO
 
 IMAGES = 12

@@ -37,7 +37,7 @@ def film(path, ticks=range(COUNT), prepare=lambda stream: None):
     with av.open(path, "w") as container:
         options = {"g": "15", "x265-params": "log-level=none"}
         stream = container.add_stream(codec, rate=30, options=options, width=128, height=96)
-        stream.pix_fmt = "rgb8" if codec == "gif" else "yuv420p"
+        stream.codec_context.pix_fmt = "rgb8" if codec == "gif" else "yuv420p"
         prepare(stream)
         for number, tick in enumerate(ticks):
             frame = av.VideoFrame.from_ndarray(picture(number), format="bgr24")
@@ -229,3 +229,9 @@ def test_an_interrupted_video_leaves_nothing(tmp_path):
         video.write(picture(0), 0)
         raise KeyboardInterrupt
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_title_that_is_not_utf8_is_no_obstacle(tmp_path):
+    path = film(tmp_path / "a.mkv", range(3), lambda stream: stream.metadata.update(title="Sallee"))
+    path.write_bytes(path.read_bytes().replace(b"Sallee", "Sallée".encode("latin-1")))
+    assert [number_in(frame.image) for frame in VideoReader(path)] == [0, 1, 2]

@@ -15,6 +15,7 @@ from mmposemask.errors import InputError
 from mmposemask.weights import build_model, read_checkpoint
 from mmposemask.weights.config_text import parse_config_text
 from mmposemask.weights.fetch import fetch
+from mmposemask.weights.sources import read_model
 
 WEIGHTS = {"layer.weight": torch.ones(2)}
 
@@ -174,3 +175,9 @@ def test_the_hub_is_asked_only_for_a_model_that_is_cached_in_part(
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *_, **__: "downloaded")
     assert fetch(f"hf:{repository}").name == ("downloaded" if downloads else snapshot.name)
+
+
+def test_an_empty_config_does_not_pass_for_none(tmp_path, narrow_vitpose):
+    (tmp_path / "empty.py").touch()
+    with pytest.raises(InputError, match="describes no model"):
+        read_model("mmpose", narrow_vitpose[0], tmp_path / "empty.py", "--pose")

@@ -8,10 +8,10 @@ import numpy as np
 from torch import Tensor
 
 from mmposemask.errors import InputError
+from mmposemask.labels.categories import names_people
 
 # A network fills up well before its last query: DETR, with 100, finds no more than 30 people.
 _PEOPLE_SHARE, _OBJECTS_SHARE = 0.25, 0.9
-_PERSON_NAMES = ("person", "people", "persons", "pedestrian", "human")
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ def measure_input_size(prepare: Callable[[np.ndarray], Tensor]) -> tuple[int, in
 
 def person_labels(names: Mapping[int, str], source: str) -> list[int]:
     """The labels that mean a person. A model with one class is taken to find people."""
-    labels = [label for label, name in names.items() if name.strip().lower() in _PERSON_NAMES]
+    labels = [label for label, name in names.items() if names_people(name)]
     if not labels and len(names) != 1:
         shown = ", ".join(list(names.values())[:5])
         raise InputError(

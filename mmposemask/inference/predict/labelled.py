@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from mmposemask.boxes import has_size
 from mmposemask.errors import InputError
 from mmposemask.inference.predict.inputs import Source
 from mmposemask.labels import ImageEntry, read_labels
-from mmposemask.labels.frames import boxes_in_frame, has_size, labels_fingerprint
+from mmposemask.labels.frames import boxes_in_frame, labels_fingerprint
 from mmposemask.labels.image_names import match_images
 
 

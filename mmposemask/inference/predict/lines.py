@@ -90,7 +90,7 @@ def read_lines(path: Path) -> Iterator[Line]:
 
 
 def damaged_line(path: Path, number: int, cause: object) -> InputError:
-    return InputError(f"{path}: line {number} is damaged ({cause}); add --overwrite to redo it")
+    return InputError(f"{path}: line {number} is damaged ({cause}); use `predict --overwrite`")
 
 
 def append_line(path: Path, line: Line) -> None:

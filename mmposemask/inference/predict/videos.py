@@ -9,7 +9,12 @@ from tqdm import tqdm
 
 from mmposemask.errors import InputError
 from mmposemask.inference.predict.inputs import Source
-from mmposemask.inference.predict.layout import DRAWN_FOLDERS, POSES_SUFFIX, RECORD_SUFFIX
+from mmposemask.inference.predict.layout import (
+    DRAWN_FOLDERS,
+    POSES_SUFFIX,
+    RECORD_SUFFIX,
+    unfinished_mark,
+)
 from mmposemask.inference.predict.lines import Line, append_line, damaged_line, read_lines
 from mmposemask.inference.predict.run import Drawing, Run, Selection
 from mmposemask.inference.prefetch import prefetched
@@ -37,6 +42,8 @@ def predict_video(run: Run, source: Source, selection: Selection) -> None:
         overwrite=run.overwrite,
     )
 
+    if not path.exists():
+        unfinished_mark(path).touch()
     tracker, done, last = _progress(path)
     frames = _readable(run, reader.frames(after=last if done else None))
     with tqdm(desc=source.name, total=len(reader), initial=done, unit="frame") as bar:
@@ -44,6 +51,8 @@ def predict_video(run: Run, source: Source, selection: Selection) -> None:
             append_line(path, Line.of(poses))
             done += 1
             bar.update()
+    if unfinished_mark(path).exists():
+        unfinished_mark(path).unlink()
     run.faults += reader.log_damage()
     if done:
         run.written.append(f"{path}: {done} frames")

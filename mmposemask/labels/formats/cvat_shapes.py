@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from mmposemask.errors import InputError
 from mmposemask.labels.formats.draft import Box, Figure, Joint, numbers
 from mmposemask.labels.formats.grouping import LOOSE_JOINT
-from mmposemask.labels.schema import naming
+from mmposemask.labels.schema import complaints_about
 from mmposemask.labels.table import OCCLUDED, VISIBLE
 from mmposemask.skeleton import joint_key
 
@@ -44,7 +44,7 @@ def read_track(track: Element, step: int, *, loose_points: bool) -> dict[int, Fi
     listed = {}
     for shape in track:
         if "frame" in shape.attrib:
-            with naming(f"frame {shape.get('frame')}"):
+            with complaints_about(f"frame {shape.get('frame')}"):
                 listed[frame_of(shape)] = read_shape(shape, track, loose_points=loose_points)
     # CVAT lists every frame but the deleted ones. Other tools list keyframes alone.
     complete = track.find("*[@keyframe='0']") is not None

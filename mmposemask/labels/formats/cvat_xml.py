@@ -14,7 +14,7 @@ from mmposemask.labels.formats.draft import Figure, Picture, as_coco, infer_skel
 from mmposemask.labels.formats.grouping import assemble
 from mmposemask.labels.formats.xml_tree import load_xml
 from mmposemask.labels.image_names import find_images
-from mmposemask.labels.schema import naming
+from mmposemask.labels.schema import complaints_about
 from mmposemask.skeleton import Skeleton
 
 logger = logging.getLogger("mmposemask")
@@ -56,7 +56,7 @@ def _stills(root: Element, loose_points: bool) -> list[Picture]:
     pictures = []
     for entry in entries:
         name = entry.get("name", "")
-        with naming(f"image {name!r}"):
+        with complaints_about(f"image {name!r}"):
             width, height = numbers([entry.get("width"), entry.get("height")])
             shapes = [read_shape(each, each, loose_points=loose_points) for each in entry]
             figures = assemble([each for each in shapes if each])
@@ -73,7 +73,7 @@ def _video_frames(root: Element, loose_points: bool) -> list[Picture]:
         return []
     if len({track.get("task_id") for track in tracks}) > 1:
         raise InputError("has the tracks of several videos; export each task by itself")
-    with naming("<original_size>"):
+    with complaints_about("<original_size>"):
         sides = (root.findtext(f"meta//original_size/{side}") for side in ("width", "height"))
         width, height = numbers(sides)
     skipping = re.search(r"step=([1-9]\d{0,8})", root.findtext("meta//frame_filter", ""))
@@ -86,13 +86,13 @@ def _video_frames(root: Element, loose_points: bool) -> list[Picture]:
 
     shapes: dict[int, list[Figure]] = defaultdict(list)
     for track in tracks:
-        with naming(f"track {track.get('id')}"):
+        with complaints_about(f"track {track.get('id')}"):
             for frame, figure in read_track(track, step, loose_points=loose_points).items():
                 shapes[frame].append(figure)
     video = root.findtext("meta//source") or root.findtext("meta//task/name") or "video"
     pictures = []
     for frame in sorted(shapes):
-        with naming(f"frame {frame}"):
+        with complaints_about(f"frame {frame}"):
             figures, extra = assemble(shapes[frame]), {"video": video, "frame": frame}
         pictures.append(Picture(f"frame_{frame:06}.png", (int(width), int(height)), figures, extra))
     return pictures

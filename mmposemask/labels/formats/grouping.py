@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from mmposemask.boxes import box_areas
 from mmposemask.errors import InputError
 from mmposemask.labels.categories import names_people
 from mmposemask.labels.formats.draft import Figure, box_around
-from mmposemask.labels.table import box_areas
 
 LOOSE_JOINT = ""  # the label of a figure that is a single named point
 _MARGIN = 0.05  # of a box's size: a joint on the body's outline often lies just outside

@@ -19,7 +19,7 @@ from mmposemask.labels.formats.draft import (
 )
 from mmposemask.labels.formats.grouping import LOOSE_JOINT, assemble
 from mmposemask.labels.image_names import measure_images
-from mmposemask.labels.schema import Side, convert, naming
+from mmposemask.labels.schema import Side, complaints_about, convert
 from mmposemask.labels.table import OCCLUDED, VISIBLE
 from mmposemask.skeleton import Skeleton, joint_key
 
@@ -53,7 +53,7 @@ def read_labelme(
     root = source if source.is_dir() else source.parent
     pictures = []
     for path, document in documents.items():
-        with naming("" if path == source else path.relative_to(root)):
+        with complaints_about("" if path == source else path.relative_to(root)):
             file = convert(document, _File, "Labelme")
             name = _image_name(path.parent.relative_to(root), file.image_path)
             if file.image_width and file.image_height:
@@ -78,7 +78,7 @@ def _shapes(file: _File) -> list[Figure]:
         is_joint = len(shape.points) == 1
         if not is_joint and (shape.shape_type or "").strip().lower() not in _OUTLINES:
             continue
-        with naming(f"shapes[{position}]"):
+        with complaints_about(f"shapes[{position}]"):
             if not shape.points:
                 raise InputError("has no points; remove it")
             xs, ys = map(numbers, zip(*shape.points, strict=True))

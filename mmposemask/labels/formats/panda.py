@@ -6,7 +6,7 @@ import msgspec
 
 from mmposemask.errors import InputError
 from mmposemask.labels.formats.draft import Figure, Picture, as_coco, box_around, numbers
-from mmposemask.labels.schema import Id, Side, convert, naming
+from mmposemask.labels.schema import Id, Side, complaints_about, convert
 
 
 class _Point(msgspec.Struct):
@@ -45,7 +45,7 @@ def read_panda(document: dict[str, Any]) -> dict[str, Any]:
     """Each person's full-body box; any other object is a region to ignore."""
     pictures, ids = [], []
     for name, entry in document.items():
-        with naming(name):
+        with complaints_about(name):
             frame = convert(entry, _Frame, "PANDA")
             figures = [_figure(each, frame.size) for each in frame.objects]
         pictures.append(Picture(name, (frame.size.width, frame.size.height), figures))

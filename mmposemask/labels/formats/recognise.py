@@ -15,7 +15,7 @@ from mmposemask.labels.formats.yolo_layout import (
     label_files,
 )
 from mmposemask.labels.image_names import files_under
-from mmposemask.labels.schema import load_json, naming
+from mmposemask.labels.schema import complaints_about, load_json
 from mmposemask.skeleton import Skeleton
 
 
@@ -59,7 +59,7 @@ def _load_folder(folder: Path, expected: Skeleton | None, images: Path | None) -
         if documents := _labelme_documents(whole, folder):
             return read_labelme(documents, folder, expected, images), False
     if len(whole) == 1 and (whole[0].suffix.lower() in YAML_SUFFIXES or not label_files(folder)):
-        with naming(whole[0].relative_to(folder)):
+        with complaints_about(whole[0].relative_to(folder)):
             return load_as_coco(whole[0], expected, images)
     if whole:
         names = ", ".join(
@@ -75,7 +75,7 @@ def _labelme_documents(files: list[Path], folder: Path) -> dict[Path, Any]:
     documents = {}
     for file in files:
         if file.suffix.lower() == ".json":
-            with naming(file.relative_to(folder)):
+            with complaints_about(file.relative_to(folder)):
                 document = load_json(file)
             if is_labelme(document):
                 documents[file] = document | {"imageData": None}  # a whole image, in each file

@@ -10,7 +10,7 @@ from mmposemask.errors import InputError
 from mmposemask.labels.formats.draft import Figure, Picture, as_coco, numbers
 from mmposemask.labels.formats.yolo_layout import Description, find_layout
 from mmposemask.labels.image_names import measure_images
-from mmposemask.labels.schema import naming, read_text
+from mmposemask.labels.schema import complaints_about, read_text
 from mmposemask.labels.table import OCCLUDED, UNLABELLED, VISIBLE
 from mmposemask.skeleton import COCO, Skeleton
 
@@ -26,7 +26,7 @@ def read_yolo(source: Path, expected: Skeleton | None, images: Path | None) -> d
     places = {file: "" if file == source.absolute() else file for file in layout.files}
     files = {}
     for file, place in places.items():
-        with naming(place):
+        with complaints_about(place):
             files[file] = _lines(file)
     usual = expected or COCO
     every_line = [line for lines in files.values() for line in lines.values()]
@@ -40,7 +40,7 @@ def read_yolo(source: Path, expected: Skeleton | None, images: Path | None) -> d
     for (file, lines), (name, size) in zip(files.items(), measured, strict=True):
         figures = []
         for number, line in lines.items():
-            with naming(places[file]), naming(f"line {number}"):
+            with complaints_about(places[file]), complaints_about(f"line {number}"):
                 label = str(classes.get(int(line[0]), int(line[0])))
                 figures.append(_figure(label, line, size, skeleton, per_joint))
         pictures.append(Picture(name, size, figures))
@@ -52,7 +52,7 @@ def _lines(file: Path) -> dict[int, Line]:
     lines = {}
     for number, text in enumerate(read_text(file).splitlines(), 1):
         if values := text.partition("#")[0].split():
-            with naming(f"line {number}"):
+            with complaints_about(f"line {number}"):
                 lines[number] = numbers(values)
     return lines
 

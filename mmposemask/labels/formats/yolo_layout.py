@@ -11,7 +11,7 @@ import yaml
 
 from mmposemask.errors import InputError
 from mmposemask.labels.image_names import files_under
-from mmposemask.labels.schema import convert, naming, read_limited, read_text
+from mmposemask.labels.schema import complaints_about, convert, read_limited, read_text
 
 logger = logging.getLogger("mmposemask")
 
@@ -49,7 +49,7 @@ def find_layout(source: Path) -> Layout:
     folder = source if source.is_dir() else source.parent
     files = label_files(source) if source.is_dir() else [source]
     nearby = [each for place in (folder, *folder.parents)[:3] for each in descriptions_in(place)]
-    with naming(nearby[0] if nearby else ""):
+    with complaints_about(nearby[0] if nearby else ""):
         description = _load(nearby[0]) if nearby else Description()
     twin = _swap(folder, "labels", "images")
     root = twin if twin.is_dir() else folder

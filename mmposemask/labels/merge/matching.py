@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from mmposemask.evaluation.crowding import box_overlaps
 from mmposemask.evaluation.oks import joint_similarity
 from mmposemask.labels.image_names import match_images, require_same_size
-from mmposemask.labels.schema import naming
+from mmposemask.labels.schema import complaints_about
 from mmposemask.labels.table import UNLABELLED, ImageEntry, Labels
 
 _JOINTS_WEIGHT = 0.75  # neighbours' boxes overlap, but their joints do not coincide
@@ -21,14 +21,14 @@ def shared_images(files: Mapping[str, Labels]) -> tuple[tuple[ImageEntry, ...], 
     images: list[ImageEntry] = []
     indices = []
     for name, labels in files.items():
-        with naming(name):
+        with complaints_about(name):
             partners = match_images(labels.images, images).tolist()
         for image, index in zip(labels.images, partners, strict=True):
             if index < 0:
                 index = len(images)
                 images.append(image)
             known = images[index]
-            with naming(name):
+            with complaints_about(name):
                 require_same_size(image, known, "an earlier file")
             images[index] = replace(known, extra={**image.extra, **known.extra})
             indices.append(index)

@@ -7,10 +7,11 @@ from itertools import cycle, islice
 import numpy as np
 from torch import nn
 
+from mmposemask.boxes import has_size
 from mmposemask.inference.load import is_onnx, load_onnx
 from mmposemask.inference.pipeline import PosePipeline
 from mmposemask.inference.pose_model import load_pose_model
-from mmposemask.labels.frames import boxes_in_frame, has_size
+from mmposemask.labels.frames import boxes_in_frame
 from mmposemask.media import read_image
 from mmposemask.training.compare.job import Split
 

@@ -223,15 +223,20 @@ def test_damage_is_reported_and_the_rest_is_processed(predict, video, tmp_path, 
     assert len(list(VideoReader(tmp_path / "out/drawn/lesson.mp4"))) == len(times) < 12
 
 
-def test_a_video_resumes_after_ctrl_c_and_after_a_torn_line(predict, video, detector, tmp_path):
+def test_a_video_resumes_after_ctrl_c_and_after_a_torn_line(
+    predict, video, detector, tmp_path, capsys
+):
     video("lesson.mp4")
     assert predict("lesson.mp4", out="whole") == 0
     detector.calls, detector.interrupt_at = 0, 7
     assert predict("lesson.mp4") == 130
     result = tmp_path / "out/lesson.poses.jsonl"
     assert len(lines(result)) == 6
+    assert main(["actions", str(result), "--out", "postures"]) == 2
+    assert "has not finished" in capsys.readouterr().err
     result.write_bytes(result.read_bytes()[:-100])
     assert predict("lesson.mp4") == 0
+    assert main(["actions", str(result), "--out", "postures"]) == 0
     assert detector.calls == 7 + 7
     for ours, whole in zip(
         lines(result), lines(tmp_path / "whole/lesson.poses.jsonl"), strict=True
