@@ -8,9 +8,15 @@ BODY_SHARE_OF_BOX = 0.53  # mmpose's estimate of how much of a box the person fi
 _PADDING, _ASPECT, _ZOOM, _SHIFT = 1.5, 3 / 4, 1.5, 0.16
 
 
+def sides(boxes: np.ndarray) -> np.ndarray:
+    """(..., 4) -> (..., 2) widths and heights."""
+    return boxes[..., 2:] - boxes[..., :2]
+
+
 def box_areas(boxes: np.ndarray) -> np.ndarray:
-    """(..., 4) xyxy -> (...)."""
-    return (boxes[..., 2] - boxes[..., 0]) * (boxes[..., 3] - boxes[..., 1])
+    """(..., 4) -> (...); 0 for a box that is inside out."""
+    width, height = np.moveaxis(sides(boxes).clip(min=0), -1, 0)
+    return width * height
 
 
 def body_areas(boxes: np.ndarray) -> np.ndarray:
@@ -20,7 +26,7 @@ def body_areas(boxes: np.ndarray) -> np.ndarray:
 
 def to_xywh(boxes: np.ndarray) -> np.ndarray:
     """(N, 4) xyxy -> (N, 4) in COCO's form."""
-    return np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
+    return np.hstack([boxes[:, :2], sides(boxes)])
 
 
 def pixel_boxes(boxes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
@@ -36,7 +42,7 @@ def has_size(boxes: np.ndarray) -> np.ndarray:
 
 def context_boxes(boxes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """The whole pixels of each frame that training can show around a person's xyxy box."""
-    size = boxes[:, 2:] - boxes[:, :2]
+    size = sides(boxes)
     height = np.maximum(size[:, 1], size[:, 0] / _ASPECT)[:, None]
     reach = _PADDING * (_ZOOM * np.hypot(1, _ASPECT) / 2 * height + _SHIFT * size)
     centre = boxes[:, :2] + size / 2

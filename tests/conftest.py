@@ -1,5 +1,6 @@
 import runpy
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -8,6 +9,13 @@ import mmposemask  # noqa: F401 - its repairs have to precede a test file's impo
 REAL_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 PUBLISHED = "mmpose::body_2d_keypoint/"
 VITPOSE = PUBLISHED + "topdown_heatmap/coco/td-hm_ViTPose-base_8xb64-210e_coco-256x192.py"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_forced_collections():
+    """MMEngine collects garbage for every dataset, which takes half of a tiny run."""
+    with patch("mmengine.dataset.base_dataset.gc"):
+        yield
 
 
 @pytest.fixture(scope="session")

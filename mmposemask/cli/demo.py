@@ -1,11 +1,14 @@
 """Run the whole recipe on generated classrooms, with no download."""
 
 import argparse
+import logging
 import shlex
 import sys
 from pathlib import Path
 
 from mmposemask.cli.options import add_overwrite
+
+logger = logging.getLogger("mmposemask")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    print("Pose Mask on generated classrooms: about four minutes on two cores.", file=sys.stderr)
+    logger.warning("Pose Mask on generated classrooms: about four minutes on two cores.")
     from mmposemask.training.demo import PICTURE, DemoSize, run_demo
 
     outcome, out = run_demo(args.out, DemoSize(), overwrite=args.overwrite), args.out

@@ -40,10 +40,8 @@ def read_timeline(path: Path, until: float) -> Timeline:
     stamps, key_stamps, suspects = array("q"), array("q"), array("q")
     with open_video(path) as (container, stream):
         tick = stream.time_base or Fraction(1)
-        size = (
-            round(stream.codec_context.width * (stream.sample_aspect_ratio or 1)),
-            stream.codec_context.height,
-        )
+        codec = stream.codec_context
+        size = round(codec.width * (stream.sample_aspect_ratio or 1)), codec.height
         stated_end, reached, last_length = _stated_end(container, stream), 0.0, 0
         cut_short = False  # whether the file ends within a packet
         for packet, suspect in packets_with_losses(path, container):

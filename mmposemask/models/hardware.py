@@ -17,13 +17,13 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 def choose_device(name: str | None) -> torch.device:
     """The device of that name; without one, a CUDA GPU if there is one, or else the CPU."""
     try:
-        return torch.empty(
-            0, device=name or ("cuda" if torch.cuda.is_available() else "cpu")
-        ).device
-    except (RuntimeError, AssertionError) as error:
+        probe = torch.zeros(1, device=name or ("cuda" if torch.cuda.is_available() else "cpu"))
+        probe.item()  # `meta` holds no values
+    except (RuntimeError, AssertionError, ImportError) as error:
         raise InputError(
             f"no device {name!r} here; `mmposemask doctor` shows what there is"
         ) from error
+    return probe.device
 
 
 @cache

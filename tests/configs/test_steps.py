@@ -1,6 +1,5 @@
 """A narrow copy of every config trains and is scored, on its own pipelines."""
 
-import gc
 import math
 
 import pytest
@@ -54,8 +53,7 @@ def narrow(model):
 def narrow_runner(resolved, project, tmp_path, monkeypatch):
     """A runner for three training steps and one test step of a config."""
     monkeypatch.chdir(project)
-    # MMEngine collects garbage for every dataset, and starts a compiler to log its version.
-    monkeypatch.setattr(gc, "collect", lambda: 0)
+    # MMEngine starts a compiler to log its version.
     monkeypatch.setattr(Runner, "_log_env", lambda *_: None)
 
     def make(name, **settings):

@@ -1,5 +1,4 @@
 import errno
-import gc
 from pathlib import Path
 
 import pytest
@@ -17,8 +16,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:The metainfo config file")
 
 
 @pytest.fixture
-def config(shipped, classrooms, tmp_path, monkeypatch):
-    monkeypatch.setattr(gc, "collect", lambda: 0)  # which MMEngine calls for every dataset
+def config(shipped, classrooms, tmp_path):
     config = shipped("sidecar_tiny", {"model.backbone.init_cfg": None, "log_level": "ERROR"})
     config = Config(config.to_dict(), format_python_code=False)  # which takes seconds
     config.work_dir = str(tmp_path / "run")

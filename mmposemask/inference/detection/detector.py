@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from mmposemask.inference.detection.boxes import sides, suppress
+from mmposemask.boxes import sides
 from mmposemask.inference.detection.merge import merge
 from mmposemask.inference.detection.network import Found, Network
+from mmposemask.inference.detection.overlaps import suppress
 from mmposemask.inference.detection.tiles import Window, halves, plan_windows, shrinkage
 
 _MIN_SIDE = 1  # of a box, in pixels

@@ -7,7 +7,8 @@ window are two people.
 
 import numpy as np
 
-from mmposemask.inference.detection.boxes import area, intersect, overlapping_pairs
+from mmposemask.boxes import box_areas
+from mmposemask.inference.detection.overlaps import intersect, overlapping_pairs
 
 _SAME_IOU = 0.4
 # One window may box a half-hidden person's head, and another their head and body.
@@ -37,9 +38,9 @@ def _likely_pairs(boxes: np.ndarray, windows: np.ndarray, whole: np.ndarray) -> 
     first, second = overlapping_pairs(boxes)
     shared = intersect(windows[first], windows[second])
     a, b = intersect(boxes[first], shared), intersect(boxes[second], shared)
-    common = area(intersect(a, b))
-    fit = common / (area(a) + area(b) - common)
-    nested = common >= _NESTED_SHARE * np.minimum(area(a), area(b))
+    common = box_areas(intersect(a, b))
+    fit = common / (box_areas(a) + box_areas(b) - common)
+    nested = common >= _NESTED_SHARE * np.minimum(box_areas(a), box_areas(b))
     height = np.minimum(a[:, 3] - a[:, 1], b[:, 3] - b[:, 1])
     same_top = np.abs(boxes[first, 1] - boxes[second, 1]) <= _SAME_TOP * height
     likely = (fit >= _SAME_IOU) | (nested & same_top)

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from mmposemask.inference.detection.boxes import area, nested_pairs, sides, suppress
+from mmposemask.boxes import box_areas, sides
 from mmposemask.inference.detection.matching import match
 from mmposemask.inference.detection.network import Found
+from mmposemask.inference.detection.overlaps import nested_pairs, suppress
 from mmposemask.inference.detection.surplus import is_surplus
 from mmposemask.inference.detection.tiles import OVERLAP, Window
 
@@ -28,7 +29,7 @@ def merge(views: Mapping[Window, Found], frame: Window) -> tuple[np.ndarray, np.
     whole = ~cut.any(axis=1)
     person = match(boxes, windows, whole)
 
-    merit = scores - _CLOSER_BONUS * np.log2(area(windows))
+    merit = scores - _CLOSER_BONUS * np.log2(box_areas(windows))
     best = _best_of_each(person, merit, ~saturated, whole)
     # Someone who fits in no window reaches as far as their pieces do.
     reach = boxes * _OUTWARD - cut * margins

@@ -6,7 +6,7 @@ from typing import Any
 from mmdet.registry import DATASETS
 
 from mmposemask.errors import InputError
-from mmposemask.inference.detection.boxes import NMS_IOU
+from mmposemask.inference.detection.overlaps import NMS_IOU
 from mmposemask.weights import Checkpoint
 
 PROPOSALS = 2000  # each costs a run of the box heads, so a fuller window is split instead

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from mmposemask.inference.detection.boxes import area, intersect, nested_pairs, sides
+from mmposemask.boxes import box_areas, sides
+from mmposemask.inference.detection.overlaps import intersect, nested_pairs
 
 _INSIDE_SHARE = 0.85
 _MEMBER_SHARE = 0.25  # of a group's box; someone smaller is a child in front, or far behind
@@ -25,10 +26,10 @@ def is_surplus(boxes: np.ndarray) -> np.ndarray:
 
 def _is_group(boxes: np.ndarray, inner: np.ndarray, outer: np.ndarray) -> np.ndarray:
     """Which boxes are little more than the outline of two or more large boxes inside them."""
-    large = area(boxes[inner]) >= _MEMBER_SHARE * area(boxes[outer])
+    large = box_areas(boxes[inner]) >= _MEMBER_SHARE * box_areas(boxes[outer])
     inner, outer = inner[large], outer[large]
     outline = boxes[:, [2, 3, 0, 1]]  # inside out, so that the first member replaces it
     np.minimum.at(outline[:, :2], outer, boxes[inner, :2])
     np.maximum.at(outline[:, 2:], outer, boxes[inner, 2:])
-    filled = area(intersect(outline, boxes)) >= _GROUP_FILL * area(boxes)
+    filled = box_areas(intersect(outline, boxes)) >= _GROUP_FILL * box_areas(boxes)
     return filled & (np.bincount(outer, minlength=len(boxes)) >= 2)

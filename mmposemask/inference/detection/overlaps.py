@@ -1,20 +1,12 @@
-"""Geometry of xyxy boxes, row by row."""
+"""Which xyxy boxes overlap, nest or repeat one another."""
 
 import numpy as np
 import torch
 
+from mmposemask.boxes import box_areas
+
 # Neighbours often overlap by more than the usual 0.5; beyond this, two boxes are one person.
 NMS_IOU = 0.7
-
-
-def sides(boxes: np.ndarray) -> np.ndarray:
-    """(N, 4) -> (N, 2) widths and heights."""
-    return boxes[:, 2:] - boxes[:, :2]
-
-
-def area(boxes: np.ndarray) -> np.ndarray:
-    """(N, 4) -> (N,); 0 for a box that is inside out."""
-    return sides(boxes).clip(min=0).prod(axis=1)
 
 
 def intersect(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -36,9 +28,9 @@ def overlapping_pairs(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def nested_pairs(boxes: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
     """The rows (inner, outer) of every box that has at least that share inside a larger one."""
     a, b = overlapping_pairs(boxes)
-    sizes = area(boxes)
+    sizes = box_areas(boxes)
     inner, outer = np.where(sizes[a] <= sizes[b], (a, b), (b, a))
-    inside = area(intersect(boxes[a], boxes[b])) >= share * sizes[inner]
+    inside = box_areas(intersect(boxes[a], boxes[b])) >= share * sizes[inner]
     return inner[inside], outer[inside]
 
 
