@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from typing import NoReturn
 
@@ -76,12 +77,21 @@ def _add_commands(parser: argparse.ArgumentParser, package: str, names: Sequence
             command.set_defaults(run=module.run, needs=getattr(module, "NEEDS", STACK))
 
 
+def _claim(args: argparse.Namespace) -> AbstractContextManager[None]:
+    if not getattr(args, "out", None):
+        return nullcontext()
+    from mmposemask.cli.single_run import single_run  # here, as `--help` has to be quick
+
+    return single_run(args)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     logging.getLogger("mmposemask").handlers = [_Notices()]
     try:
         args = build_parser().parse_args(argv)
-        require_stack(args.needs)
-        return args.run(args) or 0
+        with _claim(args):
+            require_stack(args.needs)
+            return args.run(args) or 0
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the last flush
         return PIPE_CLOSED
