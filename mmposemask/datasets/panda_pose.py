@@ -36,14 +36,22 @@ class PandaPoseDataset(ClassPoseDataset):
         columns = {name: values.astype(np.float32) for name, values in columns.items()}
         columns["category_id"] = np.ones(len(labels), int)
         paths = image_paths(labels, folder, self.ann_file)
+        people = [rows[posed[rows]] for rows in labels.rows_by_image()]
         return [
             {
                 "img_id": image.id,
                 "img_path": path,
                 "labelled_size": (image.width, image.height),
-                "id": labels.ids[rows[posed[rows]]].tolist(),
+                "id": labels.ids[own].tolist(),
                 "invalid_segs": as_polygons(labels.boxes[rows[~posed[rows]]]),
-                **{name: values[rows[posed[rows]]] for name, values in columns.items()},
+                **{name: _never_empty(values[own]) for name, values in columns.items()},
             }
-            for image, path, rows in zip(labels.images, paths, labels.rows_by_image(), strict=True)
+            for image, path, rows, own in zip(
+                labels.images, paths, labels.rows_by_image(), people, strict=True
+            )
         ]
+
+
+def _never_empty(rows: np.ndarray) -> np.ndarray:
+    """In place of nobody, a person with no labelled joint: mmpose's warp fails on OpenCV 4."""
+    return rows if len(rows) else np.zeros((1, *rows.shape[1:]), rows.dtype)

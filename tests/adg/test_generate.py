@@ -174,6 +174,8 @@ def test_the_dataset_top_down_and_bottom_up(generated):
         samples = [dataset[index]["data_samples"] for index in range(len(dataset))]
     assert [sample.img_id for sample in samples] == list(coco.imgs)
     people = [len(coco.getAnnIds(id_, iscrowd=False)) for id_ in coco.imgs]
-    assert [len(sample.gt_instances.keypoints) for sample in samples] == people and 0 in people
+    assert [len(sample.gt_instances.keypoints) for sample in samples] == [n or 1 for n in people]
+    empty = [sample for sample, count in zip(samples, people, strict=True) if not count]
+    assert empty and not any(sample.gt_fields.heatmaps.any() for sample in empty)
     masked = {s.img_id for s in samples if s.gt_fields.heatmap_mask.any()}
     assert masked and masked <= {each["image_id"] for each in coco.anns.values() if each["iscrowd"]}

@@ -4,7 +4,6 @@ import json
 from importlib.resources import files
 
 import pytest
-import timm
 import torch
 from mmengine import Config
 from mmengine.registry import MODELS
@@ -137,6 +136,7 @@ def test_a_baseline_is_mmposes_own(resolved, ours, published, changed):
 def publisher_of(source):
     """The network, with random weights, whose trained ones `source` holds, and their prefix."""
     if source.startswith("hf:"):
+        timm = pytest.importorskip("timm")
         network = timm.create_model(source.removeprefix("hf:timm/"), zero_init_last=False)
         assert f"hf:{network.pretrained_cfg['hf_hub_id']}" == source
         return network, "", ("conv1", "bn1", "act1", "maxpool")

@@ -13,6 +13,7 @@ def dataset(root, annotations, **options):
         "annotations": [{"id": 0, "category_id": 7, **fields} for fields in annotations],
         "categories": [{"id": 7, "name": "student"}],
     }
+    (root / "images").mkdir(exist_ok=True)
     (root / "labels.json").write_text(json.dumps(labels))
     return PersonBoxDataset(
         "labels.json", data_root=str(root), data_prefix={"img": "images"}, **options

@@ -1,6 +1,7 @@
 """A bottom-up model in `PosePipeline` and the commands. Known maps stand in for its training."""
 
 import json
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -155,6 +156,8 @@ def test_predict_tracks_and_generate_labels(model, scene, finding, tmp_path, mon
 def test_what_cannot_apply_is_one_line(
     command, message, model, classrooms, tmp_path, monkeypatch, capsys
 ):
+    if ("int8" in command or "export" in command) and not find_spec("openvino"):
+        pytest.skip("needs the extra `deploy`")
     monkeypatch.chdir(classrooms)
     names = dict(out=tmp_path / "out", model=model, labels="annotations/val.json")
     assert main([word.format(**names) for word in command.split()]) == 2

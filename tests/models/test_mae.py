@@ -3,12 +3,16 @@ import pytest
 import torch
 from huggingface_hub import try_to_load_from_cache
 from mmpretrain.structures import DataSample
-from transformers import ViTMAEConfig, ViTMAEForPreTraining
 
 from mmposemask.errors import InputError
 from mmposemask.masking.sampler import sample_mask
 from mmposemask.models import load_mae
 from mmposemask.models.mae import patchify, unpatchify
+
+
+@pytest.fixture
+def transformers():
+    return pytest.importorskip("transformers")
 
 
 def with_masks(mask):
@@ -27,22 +31,22 @@ def assert_equals_transformers(theirs, source, size):
 
 
 @pytest.mark.parametrize("norm_pix", [False, True])
-def test_a_hub_mae_gives_transformers_output_for_the_same_mask(tmp_path, norm_pix):
+def test_a_hub_mae_gives_transformers_output_for_the_same_mask(transformers, tmp_path, norm_pix):
     sizes = dict(hidden_size=32, num_hidden_layers=2, num_attention_heads=4, intermediate_size=48)
     decoder = {f"decoder_{name}": value // 2 for name, value in sizes.items()}
-    config = ViTMAEConfig(image_size=64, norm_pix_loss=norm_pix, **sizes, **decoder)
-    theirs = ViTMAEForPreTraining(config)
+    config = transformers.ViTMAEConfig(image_size=64, norm_pix_loss=norm_pix, **sizes, **decoder)
+    theirs = transformers.ViTMAEForPreTraining(config)
     for parameter in theirs.parameters():
         parameter.data.normal_(0, 0.2)
     theirs.save_pretrained(tmp_path)
     assert_equals_transformers(theirs, tmp_path, 64)
 
 
-def test_the_published_mae_gives_transformers_output_for_the_same_mask():
+def test_the_published_mae_gives_transformers_output_for_the_same_mask(transformers):
     name = "facebook/vit-mae-base"
     if not isinstance(try_to_load_from_cache(name, "model.safetensors"), str):
         pytest.skip(f"needs {name} in the hub's cache")
-    theirs = ViTMAEForPreTraining.from_pretrained(name, local_files_only=True)
+    theirs = transformers.ViTMAEForPreTraining.from_pretrained(name, local_files_only=True)
     assert_equals_transformers(theirs, f"hf:{name}", 224)
 
 

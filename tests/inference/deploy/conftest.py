@@ -1,6 +1,10 @@
+from importlib.util import find_spec
+
 import pytest
 
 from mmposemask.inference.export import export
+
+collect_ignore_glob = [] if find_spec("openvino") else ["test_*.py"]  # they need the extra `deploy`
 
 
 @pytest.fixture(scope="session")
