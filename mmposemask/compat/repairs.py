@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
 
-from mmposemask.compat import checkpoints, mmcv_ops, multimodal, package_paths, xtcocotools
+from mmposemask.compat import (
+    checkpoints,
+    mmcv_ops,
+    multimodal,
+    numbered_keys,
+    package_paths,
+    xtcocotools,
+)
 from mmposemask.compat.import_hook import after_import
 
 
@@ -26,6 +33,7 @@ REPAIRS = (
     Repair("xtcocotools", xtcocotools.mend, "pycocotools serves as xtcocotools", stands_in=True),
     Repair("mmpretrain.utils.dependency", multimodal.mend, "mmpretrain ignores transformers 5"),
     Repair("mmengine", package_paths.mend, "MMEngine finds packages without pkg_resources"),
+    Repair("mmengine.config.config", numbered_keys.mend, "written configs keep joints in order"),
     Repair("torch", checkpoints.allow_mmengine_data, "MMEngine checkpoints load with weights_only"),
     Repair(
         "mmengine.runner.checkpoint",

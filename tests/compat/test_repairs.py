@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from mmposemask.compat import checkpoints, mmcv_ops, multimodal
+from mmposemask.skeleton import COCO
 
 
 def test_importing_the_package_loads_none_of_the_stack(fresh_python):
@@ -67,3 +68,12 @@ def test_an_older_torch_is_left_alone():
     from torch.torch_version import TorchVersion
 
     assert not checkpoints.allow_mmengine_data(SimpleNamespace(__version__=TorchVersion("2.1.2")))
+
+
+def test_a_written_config_still_flips_left_for_right(tmp_path):
+    from mmengine import Config
+    from mmpose.datasets.datasets.utils import parse_pose_metainfo
+
+    Config({"metainfo": COCO.upper_body().to_metainfo("upper")}).dump(tmp_path / "config.py")
+    written = parse_pose_metainfo(Config.fromfile(tmp_path / "config.py").metainfo)
+    assert written["flip_indices"] == [0, 2, 1, 4, 3, 6, 5, 8, 7, 10, 9, 12, 11]

@@ -190,6 +190,8 @@ def test_another_skeleton_with_a_cnn_and_a_name_that_is_code(job, folder, stock_
         folder,
     )
     assert PosePipeline(folder.model).skeleton.names == names[:13]
+    trained = torch.load(runs.checkpoints(folder.work_dir("finetune")).popitem()[1])
+    assert trained["meta"]["dataset_meta"]["flip_indices"][9:] == [10, 9, 12, 11]
     assert "snout&#39;); import os" in folder.report.read_text()
 
 
