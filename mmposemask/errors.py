@@ -1,6 +1,7 @@
 """The errors that a user can mend, and how they read."""
 
 import errno
+from urllib.error import URLError
 
 _REMEDIES = {
     errno.ENOSPC: "free some space and run it again",
@@ -22,6 +23,11 @@ class InputError(ValueError):
 
 
 def one_line(error: InputError | OSError) -> str:
+    if isinstance(error, URLError):  # from a stock loader; ours name the address
+        return (
+            f"could not download a config's starting weights ({error.reason}); fetch the file that "
+            "its `init_cfg` or `load_from` names, and put its path there"
+        )
     if isinstance(error, OSError) and error.errno and error.strerror:
         place = f"{error.filename}: " if error.filename else ""
         remedy = f"; {_REMEDIES[error.errno]}" if error.errno in _REMEDIES else ""

@@ -22,7 +22,7 @@ def hand_over(script: str) -> None:
         sys.exit(0 if {"-h", "--help"} & set(sys.argv) else 2)
     try:
         runpy.run_path(str(_stock_script(Path(configs[0]), script)), run_name="__main__")
-    except InputError as error:
+    except (InputError, OSError) as error:
         print(f"mmposemask: {one_line(error)}", file=sys.stderr)
         sys.exit(2)
 
