@@ -1,5 +1,6 @@
 """Load a pose model, with all that its config says about using it."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -74,7 +75,9 @@ class PoseSource:
         """As in mmpose: those of the checkpoint, of the config's training set, or else COCO's."""
         meta = self.named.checkpoint.dataset_meta
         if "flip_indices" not in meta and self.named.config is not None:
-            with DefaultScope.overwrite_default_scope("mmpose"):
+            with DefaultScope.overwrite_default_scope("mmpose"), warnings.catch_warnings():
+                # Every installed mmpose says that it found its own file.
+                warnings.filterwarnings("ignore", "The metainfo config file")
                 meta = dataset_meta_from_config(self.named.config) or {}
         if "flip_indices" not in meta:
             return COCO, COCO.flip_indices
