@@ -61,6 +61,17 @@ class Skeleton:
             for index, (side, part) in enumerate(joints)
         )
 
+    @property
+    def can_mirror(self) -> bool:
+        """Whether the names pair the sides up. If not, a mirror image has the wrong labels."""
+        sided = [joint for joint, name in enumerate(self.names) if _side_and_part(name)[0]]
+        return bool(sided) and all(self.flip_indices[joint] != joint for joint in sided)
+
+    def lines_up_with(self, other: "Skeleton") -> bool:
+        """Whether they have as many joints, and each name that they share is at the same place."""
+        found = enumerate(self.indices(other.names))
+        return len(self) == len(other) and all(at in (None, place) for place, at in found)
+
     def indices(self, names: Sequence[str]) -> list[int | None]:
         """Where each of `names`, in any spelling, is among these joints; None if it is not."""
         index_of = {key: index for index, key in enumerate(self.keys)}

@@ -20,6 +20,12 @@ def test_coco_joints_bring_their_sigmas_and_limbs_to_any_order():
     assert Skeleton.from_names([name.upper() for name in COCO.names]) == COCO
 
 
+def test_mirroring_needs_a_partner_for_every_side():
+    assert Skeleton.from_names(["neck", "LWrist", "wrist_r"]).can_mirror
+    assert not Skeleton.from_names(["1", "2", "3"]).can_mirror
+    assert not Skeleton.from_names(["left_eye", "right_eye", "right_wrist"]).can_mirror
+
+
 def test_flip_pairs_come_from_names_and_a_lone_side_stays():
     names = ["RBigToe", "neck", "lshoulder", "big toe L", "RIGHTSHOULDER", "left_hand", "rib"]
     assert Skeleton.from_names(names).flip_indices == (3, 1, 4, 0, 2, 5, 6)

@@ -13,7 +13,7 @@ from mmposemask.errors import InputError
 from mmposemask.models.joint_layers import for_joints
 from mmposemask.registry import HOOKS
 from mmposemask.skeleton import COCO, Skeleton
-from mmposemask.weights import from_contents, load_weights
+from mmposemask.weights import Checkpoint, from_contents, load_weights
 
 
 @HOOKS.register_module()
@@ -21,7 +21,8 @@ class StrictLoadHook(Hook):
     """Send `load_from`, `--resume` and a test's checkpoint through our loader.
 
     Stock loading only warns about tensors that do not fit, and carries on with random ones. It
-    also takes joints by position; here, starting weights follow their names.
+    also takes joints by position; here, starting weights follow their names, and a test refuses
+    joints in another order than the checkpoint's.
 
     Args:
         may_differ: Regular expressions for tensors that may be missing, extra or of another
@@ -48,11 +49,25 @@ class StrictLoadHook(Hook):
         own, wanted = _joints(loaded.dataset_meta) or COCO, _trained_joints(runner)  # as `predict`
         if wanted and own.keys != wanted.keys:
             loaded = replace(loaded, tensors=for_joints(loaded.tensors, own, wanted))
+        if not training:
+            _check_joint_order(loaded, runner)
         load_weights(
             model, loaded, training=training, may_differ=self.may_differ if training else ()
         )
         checkpoint["state_dict"] = model.state_dict()  # what `Runner` goes on to load
         checkpoint.get("meta", {}).pop("config", None)  # on resuming, it would run this as Python
+
+
+def _check_joint_order(checkpoint: Checkpoint, runner: Runner) -> None:
+    loops = [loop for loop in (runner._test_loop, runner._val_loop) if isinstance(loop, BaseLoop)]
+    own = _joints(checkpoint.dataset_meta)
+    tested = _joints(getattr(loops[0].dataloader.dataset, "metainfo", {})) if loops else None
+    # Another number of joints shows in the shapes, or is meant: `output_keypoint_indices`.
+    if own and tested and len(own) == len(tested) and not own.lines_up_with(tested):
+        raise InputError(
+            f"{checkpoint.source}: has its joints in another order than the dataset's `metainfo`; "
+            "use the config that it was trained with"
+        )
 
 
 def _is_training(runner: Runner) -> bool:

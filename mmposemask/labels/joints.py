@@ -26,7 +26,7 @@ def select_joints(labels: Labels, skeleton: Skeleton) -> Labels:
 def match_joints(labels: Labels, skeleton: Skeleton) -> Labels:
     """As `select_joints`, but unknown names are taken by position if all others are in place."""
     found = labels.skeleton.indices(skeleton.names)
-    if None not in found or not _in_place(labels.skeleton, skeleton):
+    if None not in found or not labels.skeleton.lines_up_with(skeleton):
         return select_joints(labels, skeleton)
     logger.warning("The labels name no %s: joints are taken by position", _missing(skeleton, found))
     return _take(labels, skeleton, range(len(skeleton)))
@@ -34,7 +34,7 @@ def match_joints(labels: Labels, skeleton: Skeleton) -> Labels:
 
 def shared_joints(labelled: Skeleton, predicted: Skeleton) -> Skeleton:
     """The `labelled` joints on which a model with the `predicted` ones can be scored."""
-    if _in_place(predicted, labelled):
+    if predicted.lines_up_with(labelled):
         return labelled
     found = predicted.indices(labelled.names)
     shared = [joint for joint, index in enumerate(found) if index is not None]
@@ -44,12 +44,6 @@ def shared_joints(labelled: Skeleton, predicted: Skeleton) -> Skeleton:
             "name in common; use labels and a model with the same joints"
         )
     return labelled.subset(shared)
-
-
-def _in_place(own: Skeleton, wanted: Skeleton) -> bool:
-    """Whether they have as many joints, and each name that they share is at the same place."""
-    found = own.indices(wanted.names)
-    return len(own) == len(wanted) and all(at in (None, place) for place, at in enumerate(found))
 
 
 def _missing(skeleton: Skeleton, found: Sequence[int | None]) -> str:

@@ -1,5 +1,6 @@
 """Point a config at other data, cut it to a budget, and write it out."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from mmposemask.errors import InputError
 from mmposemask.outputs import write_result
 from mmposemask.skeleton import COCO, Skeleton
 from mmposemask.weights.config_text import parse_config_text
+
+logger = logging.getLogger("mmposemask")
 
 DATASET_NAME = "class_pose"
 ROUNDS = 10  # a run is saved after each, whatever its length
@@ -82,22 +85,31 @@ def point_at(dataset: ConfigDict, labels: Path, images: Path) -> None:
     dataset.update(data_root="", ann_file=str(labels.resolve()), data_prefix=folder)
 
 
-def set_joint_count(model: ConfigDict, joints: int) -> None:
+def set_joints(model: ConfigDict, skeleton: Skeleton) -> None:
     """In the `model` section of a pose config."""
-    head = model.head
+    head, joints = model.head, len(skeleton)
     if "num_joints" in head:  # it regresses coordinates
         head.num_joints = joints
     else:
         has_offsets = (head.get("decoder") or {}).get("heatmap_type") == "combined"
         head.out_channels = joints * (3 if has_offsets else 1)
     model.get("test_cfg", {}).pop("output_keypoint_indices", None)
+    if not skeleton.can_mirror:
+        model.get("test_cfg", {}).update(flip_test=False)
 
 
 def use_skeleton(config: Config, skeleton: Skeleton) -> None:
     """Give a pose config, which trains on a `CombinedDataset`, those joints."""
-    set_joint_count(config.model, len(skeleton))
+    set_joints(config.model, skeleton)
+    combined = config.train_dataloader.dataset
+    if not skeleton.can_mirror:
+        logger.warning(
+            "Images are not mirrored, as the joints' names do not pair up as left_X and right_X"
+        )
+        combined.pipeline = [
+            step for step in combined.pipeline if not step["type"].endswith("RandomFlip")
+        ]
     if skeleton != COCO:
-        combined = config.train_dataloader.dataset
         held_out = [config.get(f"{role}_dataloader") for role in ("val", "test")]
         for dataset in (combined, *combined.datasets, *(each.dataset for each in held_out if each)):
             dataset.metainfo = skeleton.to_metainfo(DATASET_NAME)

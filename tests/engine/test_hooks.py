@@ -134,6 +134,15 @@ def test_starting_weights_follow_the_joints_names(config, tmp_path):
         assert torch.equal(getattr(started, layer).weight, getattr(trained, layer).weight.flip(0))
 
 
+def test_a_test_on_joints_in_another_order_is_refused(config, tmp_path):
+    Runner.from_cfg(config).train()
+    config.load_from = str(tmp_path / "run/epoch_1.pth")
+    assert "crowd/AP" in Runner.from_cfg(config).test()
+    use_skeleton(config, COCO.subset(range(16, -1, -1)))
+    with pytest.raises(InputError, match="joints in another order"):
+        Runner.from_cfg(config).test()
+
+
 def test_fourteen_joints_for_a_head_of_seventeen_are_refused_before_training(config):
     use_skeleton(config, COCO.subset(range(14)))
     config.model.head.out_channels = 17

@@ -1,6 +1,7 @@
 """The pose model that fine-tuning starts from, with its head adapted to the user's joints."""
 
 import copy
+import logging
 from typing import Any
 
 from mmengine.config import Config, ConfigDict
@@ -12,7 +13,9 @@ from mmposemask.inference.crops import Cropping
 from mmposemask.inference.pose_model import PoseModel
 from mmposemask.models.joint_layers import for_joints
 from mmposemask.skeleton import Skeleton
-from mmposemask.training.derived_configs import DATASET_NAME, set_joint_count
+from mmposemask.training.derived_configs import DATASET_NAME, set_joints
+
+logger = logging.getLogger("mmposemask")
 
 
 def inference_steps(cropping: Cropping) -> list[dict[str, Any]]:
@@ -31,8 +34,15 @@ def start_contents(model: PoseModel, skeleton: Skeleton, source: str) -> dict[st
         raise InputError(
             f"{source}: fit takes models with a heatmap a joint, such as ViTPose or HRNet"
         )
+    known = model.skeleton.indices(skeleton.names)
+    if new := [name for name, at in zip(skeleton.names, known, strict=True) if at is None]:
+        logger.warning(
+            "The starting model has no joint named %s. Rename any that it knows by another name; "
+            "new ones start from nothing, and may need a higher --learning-rate",
+            ", ".join(new),
+        )
     config = copy.deepcopy(ConfigDict(model.config))
-    set_joint_count(config, len(skeleton))
+    set_joints(config, skeleton)
     settings = {
         "model": config,
         "test_dataloader": {"dataset": {"pipeline": inference_steps(model.cropping)}},

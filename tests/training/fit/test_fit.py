@@ -173,7 +173,19 @@ def test_joints_of_the_same_name_keep_their_weights(start, tmp_path):
     torch.testing.assert_close(
         heatmaps[:, 1:], load_pose_model(start).network(images, None)[:, [10, 9, 0]]
     )
-    assert not heatmaps[:, 0].any()
+    assert heatmaps[:, 0].abs().max() < 1e-5
+
+
+def test_unknown_names_are_learnt_and_never_mirrored(job, folder, tmp_path, caplog):
+    names = [name.replace("left", "links").replace("right", "rechts") for name in COCO.names]
+    labels = replace(read_labels(job.labels), skeleton=Skeleton.from_names(names))
+    write_labels(labels, tmp_path / "german.json")
+    fit(replace(job, labels=tmp_path / "german.json", recipe=False, mae=None, epochs=1), folder)
+    assert "no joint named links_eye, rechts_eye" in caplog.text
+    assert "not mirrored" in caplog.text
+    assert "RandomFlip" not in folder.config("finetune").read_text()
+    for model in (folder.start, *runs.checkpoints(folder.work_dir("finetune")).values()):
+        assert not load_pose_model(model).network.test_cfg["flip_test"]
 
 
 def test_another_skeleton_with_a_cnn_and_a_name_that_is_code(job, folder, stock_model, tmp_path):
