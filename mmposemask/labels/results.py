@@ -14,7 +14,7 @@ from mmposemask.labels.columns import Columns, has_junk, joint_extents
 from mmposemask.labels.image_names import match_images, require_same_size
 from mmposemask.labels.joints import match_joints, shared_joints
 from mmposemask.labels.schema import (
-    Annotation,
+    Result,
     complaints_about,
     convert,
     load_json,
@@ -30,9 +30,9 @@ logger = logging.getLogger("mmposemask")
 def read_predictions(path: str | Path, truth: Labels) -> Labels:
     """Scored poses on `truth`'s images, with those of its joints that they have.
 
-    A COCO results list is matched by image id. It names no joints: 17 are taken to be COCO's in
-    COCO's order, any others to be `truth`'s. A whole dataset file is matched by image name and
-    joint name. A pose without a score has score 1.
+    A COCO results list is matched by image id. Unless it names its joints, 17 are taken to be
+    COCO's in COCO's order, any others to be `truth`'s. A whole dataset file is matched by image
+    name and joint name. A pose without a score has score 1.
     """
     with complaints_about(path):
         document = load_json(Path(path))
@@ -64,7 +64,7 @@ def read_boxes(path: str | Path, truth: Labels) -> Labels:
 
 
 def _people(document: list[Any], truth: Labels) -> Columns:
-    records = convert(document, list[Annotation])
+    records = convert(document, list[Result])
     categories = {record.category_id for record in records}
     wanted = categories.intersection(truth.category_ids) if len(categories) > 1 else categories
     if records and not wanted:
@@ -113,7 +113,12 @@ def _listed_poses(people: Columns, truth: Labels) -> Labels:
 
 
 def _listed_skeleton(people: Columns, labelled: Skeleton) -> Skeleton:
-    values = len(people.records[0].keypoints or ()) if people.records else 0
+    if not people.records:
+        return labelled
+    first = people.records[0]
+    if isinstance(first, Result) and first.keypoint_names:
+        return Skeleton.from_names(first.keypoint_names)
+    values = len(first.keypoints or ())
     shared = set(labelled.names) & set(COCO.names)
     same_size = len(labelled) == len(COCO)
     if values != 3 * len(COCO) or not shared or (same_size and len(shared) < len(COCO)):

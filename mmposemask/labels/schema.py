@@ -34,7 +34,7 @@ class Category(msgspec.Struct):
 
 
 class Annotation(msgspec.Struct, gc=False):
-    """A row of a dataset's `annotations`, or of a results list."""
+    """A row of a dataset's `annotations`."""
 
     image_id: Id
     id: Id | str | None = None
@@ -45,6 +45,10 @@ class Annotation(msgspec.Struct, gc=False):
     keypoints: list[float | None] | None = None
     score: float | None = None
     keypoint_scores: list[float] | None = None
+
+
+class Result(Annotation):
+    keypoint_names: list[str] | None = None  # ours, where the joints are not COCO's
 
 
 class Dataset(msgspec.Struct):

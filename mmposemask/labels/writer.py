@@ -11,6 +11,7 @@ from mmposemask.boxes import to_xywh
 from mmposemask.labels.schema import without_cycle_collection
 from mmposemask.labels.table import UNLABELLED, Labels
 from mmposemask.outputs import write_result
+from mmposemask.skeleton import COCO
 
 _PERSON = 1  # the only category id that every stock mmpose path accepts
 
@@ -32,6 +33,8 @@ def write_results(predictions: Labels, path: str | Path) -> None:
         "keypoints": triples.reshape(-1, 3 * len(poses.skeleton)),
         "score": poses.scores,
     }
+    if poses.skeleton.names != COCO.names:
+        columns["keypoint_names"] = np.tile(np.array(poses.skeleton.names, object), (len(poses), 1))
     write_result(Path(path), json.dumps(to_records(columns)).encode(), overwrite=True)
 
 

@@ -1,7 +1,16 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 from mmposemask.errors import InputError
-from mmposemask.labels import read_boxes, read_labels, read_predictions
+from mmposemask.labels import (
+    read_boxes,
+    read_labels,
+    read_predictions,
+    select_joints,
+    write_results,
+)
 
 
 @pytest.fixture
@@ -53,6 +62,14 @@ def test_listed_results_are_in_cocos_order_whatever_the_labels_use(document, sav
     nose_first = [{"image_id": 3, "keypoints": [5, 6, 1] + [9, 9, 1] * 16}]
     found = read_predictions(saved(nose_first, "found.json"), read_labels(saved(document)))
     assert found.keypoints[0, found.skeleton.names.index("nose")].tolist() == [5, 6]
+
+
+@pytest.mark.parametrize("joints", [range(16, -1, -1), range(13)])
+def test_our_own_list_of_other_joints_reads_back_by_name(truth, tmp_path, joints):
+    poses = select_joints(truth[truth.has_pose], truth.skeleton.subset(joints))
+    write_results(replace(poses, scores=np.ones(len(poses))), tmp_path / "found.json")
+    found = read_predictions(tmp_path / "found.json", truth)
+    assert select_joints(found, poses.skeleton).keypoints == pytest.approx(poses.keypoints)
 
 
 def test_a_missing_image_is_reported_and_a_namesake_is_not_taken(truth, document, saved, caplog):
