@@ -11,15 +11,18 @@ from mmengine.runner import Runner
 
 from mmposemask.cli.main import main
 from mmposemask.config_files import find_config
+from mmposemask.inference.pose_model import load_pose_model
 from mmposemask.labels import read_labels, select_joints, write_labels
 from mmposemask.skeleton import COCO
 from mmposemask.training import runs
 from mmposemask.training.compare import cost
 from mmposemask.training.compare.configs import put_on_data, read_top_down
 from mmposemask.training.compare.job import read_entries, read_split
+from mmposemask.training.fit.start import start_contents
 from mmposemask.training.machine import Machine
 from mmposemask.weights import sources
 from mmposemask.weights.model_index import PublishedModel
+from mmposemask.weights.write import write_weights
 
 pytestmark = pytest.mark.filterwarnings("ignore:The metainfo config file")
 STOCK = "mmpose::body_2d_keypoint/topdown_heatmap/coco/td-hm_res50_8xb64-210e_coco-256x192.py"
@@ -124,6 +127,15 @@ def test_a_killed_run_goes_on_from_its_last_round_to_the_same_weights(
     assert compare(*command, out=tmp_path / "whole") == 0
     killed, whole = (torch.load(path)["state_dict"] for path in tmp_path.glob("*/*/*/model.pth"))
     torch.testing.assert_close(killed, whole, rtol=0, atol=0)
+
+
+def test_an_upper_body_model_meets_a_whole_one_on_the_shared_joints(
+    compare, narrow_vitpose, tmp_path
+):
+    whole, upper = narrow_vitpose[0], tmp_path / "upper.pth"
+    write_weights(start_contents(load_pose_model(whole), COCO.upper_body(), "whole"), upper)
+    assert compare(whole, upper, out=tmp_path / "out") == 0
+    assert "the 13 of its 17 joints" in (tmp_path / "out/comparison.md").read_text()
 
 
 def test_another_skeleton_with_a_start_a_published_name_and_an_onnx_file(

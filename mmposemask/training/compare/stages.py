@@ -1,11 +1,13 @@
 """Check every entry, train what is not trained yet, score all, and write the table."""
 
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, reduce
 from pathlib import Path
 
 from mmposemask.errors import InputError
 from mmposemask.evaluation import compare
-from mmposemask.labels import Labels
+from mmposemask.labels import Labels, select_joints
+from mmposemask.labels.joints import shared_joints
 from mmposemask.reports.comparison import ComparisonTable, Row
 from mmposemask.training.compare.cost import crops_a_second
 from mmposemask.training.compare.job import CompareJob, Split, read_entries, read_split
@@ -42,12 +44,13 @@ def compare_models(
             runs[entry][seed].train(machine)
 
     poses, speeds = zip(*(_measure(runs[entry], tests, device) for entry in entries), strict=True)
+    truths = {test.name: _on_shared_joints(test, poses) for test in tests}
     rows = [
         Row(
             test.name,
             entry.name,
             len(runs[entry]) * entry.trains,
-            compare(test.labels, poses[0][test.name], own[test.name]).measures,
+            compare(truths[test.name], poses[0][test.name], own[test.name]).measures,
             runs[entry][0].parameters,
             speed,
         )
@@ -55,13 +58,21 @@ def compare_models(
         for entry, own, speed in zip(entries, poses, speeds, strict=True)
     ]
     for test in tests:
-        posed, frames = test.labels.has_pose.sum(), len(test.labels.images)
+        truth, labelled = truths[test.name], len(test.labels.skeleton)
+        posed, frames, joints = truth.has_pose.sum(), len(truth.images), len(truth.skeleton)
         notes.append(f"{test.name}: {posed:,} people in {frames:,} images.")
+        if joints < labelled:
+            notes.append(f"Scored on the {joints} of its {labelled} joints that every entry has.")
         if test.labels.info.get("model_labelled"):
             notes.append("Those labels are model-labelled: the scores measure agreement.")
     table = ComparisonTable(tuple(rows), tuple(notes))
     table.write(out, overwrite=overwrite)
     return table
+
+
+def _on_shared_joints(test: Split, entries: Sequence[dict[str, list[Labels]]]) -> Labels:
+    predicted = [poses.skeleton for entry in entries for poses in entry[test.name]]
+    return select_joints(test.labels, reduce(shared_joints, predicted, test.labels.skeleton))
 
 
 def _measure(
