@@ -1,5 +1,10 @@
 """What an image file says about itself, read without decoding a pixel."""
 
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -16,7 +21,6 @@ from PIL import (
 
 from mmposemask.errors import InputError
 
-# `Image.open` would refuse large photos, by a limit that is global to the process.
 _PARSERS = (
     JpegImagePlugin.JpegImageFile,
     PngImagePlugin.PngImageFile,
@@ -24,6 +28,11 @@ _PARSERS = (
     BmpImagePlugin.BmpImageFile,
     WebPImagePlugin.WebPImageFile,
 )
+_LIFTED = threading.Lock()
+if sys.platform != "win32":  # a fork in mid-parse would inherit a held lock and no limit
+    os.register_at_fork(
+        before=_LIFTED.acquire, after_in_parent=_LIFTED.release, after_in_child=_LIFTED.release
+    )
 
 
 @dataclass(frozen=True)
@@ -37,7 +46,7 @@ class ImageHeader:
 def read_header(path: Path) -> ImageHeader:
     """The header of a JPEG, PNG, TIFF, BMP or WebP file, whatever its suffix."""
     try:
-        with path.open("rb") as stream:
+        with path.open("rb") as stream, _without_pixel_limit():
             header = _parse(stream)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; check the path") from error
@@ -49,6 +58,17 @@ def read_header(path: Path) -> ImageHeader:
         f"{path}: not a JPEG, PNG, TIFF, BMP or WebP image, or its header is truncated; "
         "convert it or copy it again"
     )
+
+
+@contextmanager
+def _without_pixel_limit() -> Iterator[None]:
+    """Pillow refuses the header of a large photo, by a limit that the whole process shares."""
+    with _LIFTED:
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            yield
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
 
 
 def _parse(stream: BinaryIO) -> ImageHeader | None:

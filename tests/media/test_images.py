@@ -3,6 +3,7 @@ import struct
 import subprocess
 import sys
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
@@ -105,6 +106,20 @@ def test_a_389_megapixel_photo_opens(tmp_path):
     image = read_image(tmp_path / "a.jpg")
     assert image.shape == (14_962, 26_000, 3)
     assert (image[::997, ::997] == 90).all()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif", ".bmp", ".webp"])
+@pytest.mark.parametrize("limit", [100, 10_000])  # Pillow refuses, or warns
+def test_pillows_limit_stops_no_thread_and_is_left_as_it_was(
+    tmp_path, rgb, monkeypatch, suffix, limit
+):
+    path = tmp_path / f"a{suffix}"
+    Image.fromarray(rgb).save(path)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", limit)
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(image_size, [path] * 100)) == {(96, 150)}
+    assert limit == Image.MAX_IMAGE_PIXELS
 
 
 def test_the_pixel_limit_is_checked_on_the_header(tmp_path, rgb):

@@ -35,7 +35,7 @@ def film(path, ticks=range(COUNT), prepare=lambda stream: None):
     """Write a frame at each tick of 1/30 s, with a key frame every 15."""
     codec = CODECS.get(path.suffix, "libx264")
     with av.open(path, "w") as container:
-        options = {"g": "15", "x265-params": "log-level=none"}
+        options = {"g": "15"} | ({"x265-params": "log-level=none"} if codec == "libx265" else {})
         stream = container.add_stream(codec, rate=30, options=options, width=128, height=96)
         stream.codec_context.pix_fmt = "rgb8" if codec == "gif" else "yuv420p"
         prepare(stream)

@@ -19,7 +19,7 @@ def film(path, length, codec="h264", gop=250):
     path.parent.mkdir(exist_ok=True)
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, rate=10, options={"g": str(gop), "bf": "2"})
-        stream.width, stream.height = 256, 32
+        stream.codec_context.width, stream.codec_context.height = 256, 32
         for index in range(length):
             image = np.zeros((32, 256, 3), np.uint8)
             image[:, index : index + 8] = 255
