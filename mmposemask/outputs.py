@@ -4,12 +4,15 @@ import hashlib
 import json
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from mmposemask.errors import InputError
+
+# The record of a folder in mid-change, so that a kill cannot leave half a run to resume.
+_BEING_REPLACED = b'{"being replaced": true}'
 
 
 @contextmanager
@@ -78,12 +81,14 @@ def claim_run(
     overwrite: bool,
     inputs: Iterable[str | Path | None] = (),
     root: Path | None = None,
+    aside: Path | None = None,
 ) -> bool:
     """Make the folder of `record` hold this job's results alone. True if the job resumes.
 
     `outputs` are glob patterns for what the job writes there, or in `root`. If they exist and
-    `record` holds other `settings`, they are refused, or deleted on `overwrite`. Nothing deletes
-    one of `inputs`, nor, without a record of ours, anything but files that are named in full.
+    `record` holds other `settings`, they are refused; on `overwrite`, they are deleted, or moved
+    to `aside`. Nothing replaces one of `inputs`, nor, without a record of ours, anything but files
+    that are named in full.
     """
     wanted = json.loads(json.dumps(settings, default=str))
     try:
@@ -105,11 +110,52 @@ def claim_run(
         changed = [key for key in wanted if earlier.get(key) != wanted[key]]
         origin = f"a run with other {', '.join(changed)}" if earlier else "elsewhere"
         raise InputError(f"{existing[0]}: is from {origin}; choose a new --out or add --overwrite")
-    if existing:  # so that a kill cannot leave half a run to resume
-        write_result(record, b'{"being replaced": true}', overwrite=True)
+    if existing:
+        write_result(record, _BEING_REPLACED, overwrite=True)
+    if aside:
+        delete_outputs(aside.parent, [aside.name])
+        _move_into(aside, existing)
+    else:
         delete_outputs(folder, patterns)
     write_result(record, json.dumps(wanted, indent=2).encode(), overwrite=True)
     return False
+
+
+@contextmanager
+def tentative_run(
+    record: Path,
+    settings: Mapping[str, Any],
+    *,
+    outputs: Sequence[str],
+    overwrite: bool,
+    inputs: Iterable[str | Path | None] = (),
+) -> Iterator[None]:
+    """As `claim_run`, but a mistake that shows in the block leaves the folder as it was.
+
+    `outputs` are names beside `record`.
+    """
+    folder, aside = record.parent, record.with_name(".replaced")
+    earlier = record.read_bytes() if record.exists() else None
+    resumes = claim_run(
+        record, settings, outputs=outputs, overwrite=overwrite, inputs=inputs, aside=aside
+    )
+    try:
+        yield
+    except InputError:
+        if not resumes:
+            write_result(record, _BEING_REPLACED, overwrite=True)
+            delete_outputs(folder, outputs)
+            _move_into(folder, list(aside.glob("*")))
+            write_result(record, earlier, overwrite=True) if earlier else record.unlink()
+            delete_outputs(folder, [aside.name])
+        raise
+    delete_outputs(folder, [aside.name])
+
+
+def _move_into(folder: Path, paths: Iterable[Path]) -> None:
+    for path in paths:
+        folder.mkdir(exist_ok=True)
+        path.rename(folder / path.name)
 
 
 def delete_outputs(folder: Path, patterns: Iterable[str]) -> None:

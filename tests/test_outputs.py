@@ -1,7 +1,7 @@
 import pytest
 
 from mmposemask.errors import InputError
-from mmposemask.outputs import claim_run
+from mmposemask.outputs import claim_run, tentative_run
 
 OUTPUTS = ("model.pth", "configs", "images/*.jpg")
 
@@ -51,3 +51,27 @@ def test_overwrite_never_deletes_an_input(claim, write, name):
     with pytest.raises(InputError, match="is an input"):
         claim(1, overwrite=True, inputs=[None, "hf:some/model", needed])
     assert needed.exists()
+
+
+def test_a_tentative_run_replaces_the_last_only_if_it_meets_no_mistake(tmp_path, write):
+    def run(seed, *, mistake=False):
+        options = dict(outputs=("model.pth", "configs"), overwrite=True)
+        with tentative_run(tmp_path / "run.json", {"seed": seed}, **options):
+            assert not (tmp_path / "configs").exists()
+            write(f"configs/{seed}.py")
+            if mistake:
+                raise InputError("late")
+
+    def files():
+        return sorted(path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*"))
+
+    with pytest.raises(InputError, match="late"):
+        run(0, mistake=True)
+    assert files() == []
+    run(1)
+    with pytest.raises(InputError, match="late"):
+        run(2, mistake=True)
+    assert files() == ["configs", "configs/1.py", "run.json"]
+    assert claim_run(tmp_path / "run.json", {"seed": 1}, outputs=(), overwrite=False)
+    run(3)
+    assert files() == ["configs", "configs/3.py", "run.json"]

@@ -101,6 +101,9 @@ def test_configs_train_alike_and_a_second_call_adds_only_what_is_new(
     longer = "stock.py", "--epochs=3", "--batch-size=2"
     assert compare(*longer, out=tmp_path) == 2
     assert "a run with other steps" in capsys.readouterr().err
+    (tmp_path / "typo.py").write_text("_base_ = 'absent.py'\n")
+    assert compare("stock.py", tmp_path / "typo.py", *longer[1:], "--overwrite", out=tmp_path) == 2
+    assert (tmp_path / "stock" / "seed_0" / "model.pth").exists()
     assert compare("ours.py", *BUDGET, "--overwrite", out=tmp_path) == 0
     assert compare(*longer, "--overwrite", out=tmp_path) == 0
     assert trained[4:] == ["stock, seed 0"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from mmengine.config import Config
@@ -62,6 +62,15 @@ def given_run(entry: Entry, job: CompareJob, out: Path) -> Run:
     return Run(entry.name, out / entry.name, parameters, entry.source, config)
 
 
+@dataclass(frozen=True)
+class _Checked:
+    run: Run
+    config: Config
+    schedule: Schedule
+    settings: dict
+    weights: list[str]
+
+
 class Claims:
     """Checks all that each training run needs, and writes its config."""
 
@@ -74,25 +83,36 @@ class Claims:
         # Entries and seeds share most of their files.
         self._read_copies, self._fingerprint = cache(read_copies), cache(_sound_fingerprint)
 
-    def runs(self, entry: Entry, schedule: Schedule) -> list[Run]:
-        """One for each seed. An unchanged run is kept, to resume."""
+    def runs(self, entries: Sequence[Entry], schedule: Schedule) -> dict[Entry, list[Run]]:
+        """One for each seed. No earlier run is replaced until every entry has been checked."""
+        checked = {entry: self._check(entry, schedule) for entry in entries}
+        return {entry: [self._claim(each) for each in seeds] for entry, seeds in checked.items()}
+
+    def _check(self, entry: Entry, schedule: Schedule) -> list[_Checked]:
         given = read_top_down(entry.source, self.job.cfg_options)
-        made: list[Run] = []
+        made: list[_Checked] = []
         for seed in range(self.job.seeds):
             config, folder = with_seed(given, seed), self.out / entry.name / f"seed_{seed}"
             settings, weights = self._settle(entry, config, schedule)
-            parameters = made[0].parameters if made else _parameters(config, entry.source)
-            record = folder / "run.json"
-            try:
-                claim_run(record, settings, outputs=_OUTPUTS, inputs=weights, overwrite=False)
-            except InputError:
-                if not self.overwrite:
-                    raise
-                claim_run(record, settings, outputs=_OUTPUTS, inputs=weights, overwrite=True)
-            _write_scheduled(config, replace(schedule, seed=seed), folder)
-            title = f"{entry.name}, seed {seed}"
-            made.append(Run(title, folder, parameters, str(folder / "model.pth")))
+            parameters = made[0].run.parameters if made else _parameters(config, entry.source)
+            run = Run(f"{entry.name}, seed {seed}", folder, parameters, str(folder / "model.pth"))
+            made.append(_Checked(run, config, replace(schedule, seed=seed), settings, weights))
         return made
+
+    def _claim(self, checked: _Checked) -> Run:
+        """An unchanged run is kept, to resume."""
+        record = checked.run.folder / "run.json"
+        claim = partial(
+            claim_run, record, checked.settings, outputs=_OUTPUTS, inputs=checked.weights
+        )
+        try:
+            claim(overwrite=False)
+        except InputError:
+            if not self.overwrite:
+                raise
+            claim(overwrite=True)
+        _write_scheduled(checked.config, checked.schedule, checked.run.folder)
+        return checked.run
 
     def _settle(self, entry: Entry, config: Config, schedule: Schedule) -> tuple[dict, list[str]]:
         """Put `config` on the data. Returns what tells this run from another, and its weights."""

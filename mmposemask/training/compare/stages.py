@@ -34,7 +34,7 @@ def compare_models(
         samples = max(1, round(job.epochs * people))
         schedule = Schedule(samples, job.batch_size, ranks=gpus, workers=machine.workers)
         claims = Claims(job, train, [held_out(job.data), *tests], out, overwrite)
-        runs |= {entry: claims.runs(entry, schedule) for entry in to_train}
+        runs |= claims.runs(to_train, schedule)
         notes.append(
             f"Each config trained for {schedule.steps:,} steps of {job.batch_size * gpus}, on "
             f"{people:,} people and the copies of them that it names, and on no other dataset."

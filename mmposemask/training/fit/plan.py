@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mmposemask.config_files import load_config
-from mmposemask.errors import InputError
 from mmposemask.labels import Labels
-from mmposemask.outputs import claim_run, delete_outputs
+from mmposemask.outputs import tentative_run
 from mmposemask.training.derived_configs import write_config
 from mmposemask.training.fit.budget import Budget
 from mmposemask.training.fit.configs import StageConfigs
@@ -47,19 +46,14 @@ def make_plan(job: FitJob, folder: RunFolder, machine: Machine, *, overwrite: bo
     inputs = Inputs(job, machine)
     if overwrite or not folder.record.exists():
         inputs.check()
-    resumes = claim_run(
+    with tentative_run(
         folder.record,
         inputs.record(),
         outputs=folder.OUTPUTS,
         inputs=inputs.paths(),
         overwrite=overwrite,
-    )
-    try:
+    ):
         return _complete(inputs, folder)
-    except InputError:
-        if not resumes:  # leave nothing that would stand in the way of the mended command
-            delete_outputs(folder.root, [*folder.OUTPUTS, folder.record.name])
-        raise
 
 
 def _complete(inputs: Inputs, folder: RunFolder) -> Plan:

@@ -287,9 +287,12 @@ def test_a_late_mistake_can_be_mended_and_overwrite_with_a_typo_keeps_the_model(
         fit(replace(job, unlabelled=(tmp_path / "boxes.json",)), folder)
     (note,) = fit(replace(job, skip=("finetune",)), folder).notes
     assert note.text.startswith("Fine-tuning was left out")
-    with pytest.raises(InputError, match="no such checkpoint"):
-        fit(replace(job, pose="typo.pth"), folder, overwrite=True)
-    assert folder.model.exists()
+    before = {path: path.is_dir() or path.read_bytes() for path in folder.root.rglob("*")}
+    for mistake in (dict(pose="typo.pth"), dict(unlabelled=(tmp_path / "boxes.json",))):
+        with pytest.raises(InputError, match=r"typo\.pth|boxes\.json"):
+            fit(replace(job, **mistake), folder, overwrite=True)
+        after = {path: path.is_dir() or path.read_bytes() for path in folder.root.rglob("*")}
+        assert after == before
 
 
 def test_frames_that_nobody_has_labelled_yet_are_in_no_split(job, folder, tmp_path):
