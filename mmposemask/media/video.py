@@ -167,6 +167,19 @@ class VideoReader:
 
 
 def _as_shown(decoded: "VideoFrame", size: tuple[int, int]) -> np.ndarray:
-    image = decoded.to_ndarray(format="bgr24", width=size[0], height=size[1])
+    image: np.ndarray = decoded.to_ndarray(format="bgr24", width=size[0], height=size[1])
+    if _is_mirrored(decoded):  # `rotation` is that of the x axis, so the mirror is left to y
+        image = cv2.flip(image, 0)
     turns = round(decoded.rotation / 90) % 4
     return cv2.rotate(image, _TURNS[turns]) if turns else np.ascontiguousarray(image)
+
+
+def _is_mirrored(decoded: "VideoFrame") -> bool:
+    from av.sidedata.sidedata import SideDataContainer
+
+    try:
+        # `decoded.side_data` makes a cycle, which keeps the pixels until the next collection.
+        matrix = SideDataContainer(decoded)["DISPLAYMATRIX"]  # type: ignore[call-arg]
+    except (KeyError, ValueError):  # the second if PyAV is older than some other side data
+        return False
+    return bool(np.linalg.det(np.frombuffer(bytes(matrix), np.int32).reshape(3, 3)[:2, :2]) < 0)

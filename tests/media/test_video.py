@@ -155,11 +155,15 @@ def test_a_full_disk_is_named_by_the_video_and_leaves_nothing(tmp_path, monkeypa
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("turns", [1, 2, 3])
-def test_phone_video_is_turned_upright(tmp_path, turns):
-    path = film(tmp_path / "a.mp4", range(3), lambda s: s.set_display_rotation(90 * turns))
-    image = next(iter(VideoReader(path))).image
-    assert np.abs(image.astype(int) - np.rot90(picture(0), turns)).mean() < 10
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("turns", range(4))
+def test_phone_video_is_turned_upright(tmp_path, turns, mirrored):
+    def turn(stream):
+        stream.set_display_rotation(90 * turns, hflip=mirrored)
+
+    image = next(iter(VideoReader(film(tmp_path / "a.mp4", range(3), turn)))).image
+    shown = np.rot90(picture(0), turns)[:, :: -1 if mirrored else 1]
+    assert np.abs(image.astype(int) - shown).mean() < 10
 
 
 def test_wide_pixels_are_made_square(tmp_path):
