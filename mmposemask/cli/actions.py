@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from mmposemask.cli.options import add_device, add_out_folder, add_overwrite
+from mmposemask.reports.counts import counted
 
 NEEDS = ("cv2",)  # --model asks for the rest
 
@@ -32,7 +33,8 @@ def run(args: argparse.Namespace) -> None:
     seated = sum(len(subject.rows) for subject in subjects)
     edges = done.analysis.recording.edges
     print(f"The poses run from {edges[0]:.1f} to {edges[-1]:.1f} s")
-    print(f"{len(subjects)} {unit}s with {seated} poses; {len(done.analysis.left_over)} have none")
+    found = f"{counted(len(subjects), unit)} with {counted(seated, 'pose')}"
+    print(f"{found}; {len(done.analysis.left_over):,} with no {unit}")
     if unit == "seat" and (poor := [s.name for s in subjects if s.coverage < _WELL_SEEN]):
         print(f"Seen for less than {_WELL_SEEN:.0%} of the time: {', '.join(poor)}")
     for each in done.agreements:

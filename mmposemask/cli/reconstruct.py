@@ -14,6 +14,7 @@ from mmposemask.cli.options import (
     at_least,
     fraction,
 )
+from mmposemask.reports.counts import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,5 +45,5 @@ def run(args: argparse.Namespace) -> None:
         args.labels, args.images, args.mae, args.template, args.ratio, args.count, args.seed
     )
     made = reconstruct(job, args.out, device=args.device, blur=args.blur, overwrite=args.overwrite)
-    print(f"{len(made)} reconstructions: {args.out / 'annotations.json'}")
+    print(f"{counted(len(made), 'reconstruction')}: {args.out / 'annotations.json'}")
     print(f"Picture: {args.out / 'preview.jpg'}")

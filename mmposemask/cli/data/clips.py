@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mmposemask.cli.options import add_overwrite
 from mmposemask.errors import InputError
+from mmposemask.reports.counts import counted
 
 NEEDS = ("cv2",)
 
@@ -33,8 +34,9 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"{args.out}: end the name with .pkl")
     clips, classes, splits = gather_clips(args.poses, args.actor, args.val_actors, args.test_actors)
     write_result(args.out, encode_clips(clips, classes), overwrite=args.overwrite)
-    print(f"{args.out}: {len(classes)} classes: {', '.join(classes)}")
+    print(f"{args.out}: {counted(len(classes), 'class')}: {', '.join(classes)}")
     for split in ("train", "val", "test"):
         found = [clip.scores.any() for clip in clips if clip.split == split]
         actors = ", ".join(actor for actor, own in splits.items() if own == split)
-        print(f"{split}: {len(found)} clips, {len(found) - sum(found)} with nobody found; {actors}")
+        empty = len(found) - sum(found)
+        print(f"{split}: {counted(len(found), 'clip')}, {empty} with nobody found; {actors}")

@@ -13,6 +13,7 @@ from mmposemask.cli.options import (
 )
 from mmposemask.compat import require_stack
 from mmposemask.errors import InputError
+from mmposemask.reports.counts import counted
 
 NEEDS = ("cv2",)
 
@@ -45,5 +46,5 @@ def run(args: argparse.Namespace) -> None:
         args.videos, args.out, args.count, ranking=ranking, seats=seats, overwrite=args.overwrite
     )
     short = ", all that the videos gave" if len(frames) < args.count else ""
-    print(f"{args.out / IMAGES}: {len(frames)} frames{short}")
+    print(f"{args.out / IMAGES}: {counted(len(frames), 'frame')}{short}")
     print(f"{args.out / INDEX}: the video and time of each")

@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from mmposemask.cli.options import add_images, add_overwrite
+from mmposemask.reports.counts import counted
 
 NEEDS = ()
 _JOINTS_SHOWN = 5
@@ -24,7 +25,8 @@ def run(args: argparse.Namespace) -> None:
     merged, table = merge_files(args.labels, args.out, images=args.images, overwrite=args.overwrite)
     kinds = Counter(each.kind for each in merged.disagreements)
     joints = Counter(each.joint for each in merged.disagreements if each.joint)
-    print(f"{args.out}: {len(merged.labels)} people in {len(merged.labels.images)} images")
+    people, images = len(merged.labels), len(merged.labels.images)
+    print(f"{args.out}: {counted(people, 'person')} in {counted(images, 'image')}")
     print(f"{table}: the disagreements")
     print(f"  People whom no majority labelled (kept): {kinds['person']}")
     print(f"  Joints placed apart: {kinds['position']}")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mmposemask.cli.options import add_images, add_out_folder, add_overwrite, add_seed, add_splits
 from mmposemask.compat import require_stack
+from mmposemask.reports.counts import counted
 
 NEEDS = ()
 
@@ -31,4 +32,5 @@ def run(args: argparse.Namespace) -> None:
     write_split(split, paths, source=args.labels, overwrite=args.overwrite)
     print(split.method)
     for name, part in split.parts.items():
-        print(f"{paths[name]}: {len(part.images)} images, {part.has_pose.sum()} poses")
+        images, poses = counted(len(part.images), "image"), counted(part.has_pose.sum(), "pose")
+        print(f"{paths[name]}: {images}, {poses}")

@@ -15,6 +15,7 @@ from mmposemask.inference.prefetch import prefetched
 from mmposemask.labels import ImageEntry, Labels, encode_labels
 from mmposemask.media import IMAGE_SUFFIXES, write_image
 from mmposemask.outputs import claim_run, fingerprint, own_file
+from mmposemask.reports.counts import counted
 
 
 def predict_photos(run: Run, sources: Sequence[Source], labelled: LabelledPhotos | None) -> None:
@@ -114,4 +115,5 @@ def _write_dataset(run: Run, lines: Sequence[Line]) -> None:
         labels = Labels.from_poses(frames, info=info)
         with own_file(run.out / DATASET, overwrite=run.overwrite) as scratch:
             scratch.write_bytes(encode_labels(labels))
-        run.written.append(f"{run.out / DATASET}: {len(labels)} people in {len(frames)} images")
+        found = f"{counted(len(labels), 'person')} in {counted(len(frames), 'image')}"
+        run.written.append(f"{run.out / DATASET}: {found}")

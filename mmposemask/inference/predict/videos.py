@@ -21,6 +21,7 @@ from mmposemask.inference.prefetch import prefetched
 from mmposemask.inference.tracking import Tracker
 from mmposemask.media import Frame, VideoReader, write_video
 from mmposemask.outputs import claim_run, fingerprint
+from mmposemask.reports.counts import counted
 
 
 def predict_video(run: Run, source: Source, selection: Selection) -> None:
@@ -55,7 +56,7 @@ def predict_video(run: Run, source: Source, selection: Selection) -> None:
         unfinished_mark(path).unlink()
     run.faults += reader.log_damage()
     if done:
-        run.written.append(f"{path}: {done} frames")
+        run.written.append(f"{path}: {counted(done, 'frame')}")
         if run.drawing:
             _draw(run, run.drawing, source, reader, path)
 

@@ -9,6 +9,7 @@ from mmposemask.evaluation import compare
 from mmposemask.labels import Labels, select_joints
 from mmposemask.labels.joints import shared_joints
 from mmposemask.reports.comparison import ComparisonTable, Row
+from mmposemask.reports.counts import counted
 from mmposemask.training.compare.cost import crops_a_second
 from mmposemask.training.compare.job import CompareJob, Split, read_entries, read_split
 from mmposemask.training.compare.runs import Claims, Run, given_run
@@ -36,8 +37,9 @@ def compare_models(
         claims = Claims(job, train, [held_out(job.data), *tests], out, overwrite)
         runs |= claims.runs(to_train, schedule)
         notes.append(
-            f"Each config trained for {schedule.steps:,} steps of {job.batch_size * gpus}, on "
-            f"{people:,} people and the copies of them that it names, and on no other dataset."
+            f"Each config trained for {counted(schedule.steps, 'step')} of "
+            f"{job.batch_size * gpus}, on {counted(people, 'person')} and the copies of them that "
+            "it names, and on no other dataset."
         )
     for seed in range(job.seeds):  # seed by seed, so that a stopped job has a whole comparison
         for entry in to_train:
@@ -60,7 +62,7 @@ def compare_models(
     for test in tests:
         truth, labelled = truths[test.name], len(test.labels.skeleton)
         posed, frames, joints = truth.has_pose.sum(), len(truth.images), len(truth.skeleton)
-        notes.append(f"{test.name}: {posed:,} people in {frames:,} images.")
+        notes.append(f"{test.name}: {counted(posed, 'person')} in {counted(frames, 'image')}.")
         if joints < labelled:
             notes.append(f"Scored on the {joints} of its {labelled} joints that every entry has.")
         if test.labels.info.get("model_labelled"):
