@@ -76,7 +76,10 @@ def write_image(path: str | Path, image: np.ndarray) -> None:
     path = Path(path)
     if path.suffix.lower() not in IMAGE_SUFFIXES:
         raise InputError(f"{path}: end the name with one of {', '.join(sorted(IMAGE_SUFFIXES))}")
-    fits, encoded = cv2.imencode(path.suffix, as_bgr(image))
+    try:
+        fits, encoded = cv2.imencode(path.suffix, as_bgr(image))
+    except cv2.error:  # as OpenCV 4.10 says that it does not fit
+        fits = False
     if not fits:
         raise InputError(f"{path}: the image is too large for this format; use .png")
     with whole_file(path) as scratch:
