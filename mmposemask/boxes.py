@@ -29,6 +29,16 @@ def to_xywh(boxes: np.ndarray) -> np.ndarray:
     return np.hstack([boxes[:, :2], sides(boxes)])
 
 
+def widened(boxes: np.ndarray, share: np.ndarray | float) -> np.ndarray:
+    """(N, 4) xyxy boxes with a margin all round, as a share of each one's longer side."""
+    return boxes + share * sides(boxes).max(axis=1, keepdims=True) * (-1, -1, 1, 1)
+
+
+def enclosing(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """(N, 4) the least box that holds both."""
+    return np.hstack([np.minimum(first, second)[:, :2], np.maximum(first, second)[:, 2:]])
+
+
 def pixel_boxes(boxes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """(N, 4) xyxy boxes grown to whole pixels, and cut to frames of `sizes` (N, 2)."""
     grown = np.hstack([np.floor(boxes[:, :2]), np.ceil(boxes[:, 2:])])

@@ -7,7 +7,7 @@ import torch
 from mmpose.datasets.transforms import PackPoseInputs
 from mmpose.registry import TRANSFORMS
 
-from mmposemask.boxes import box_areas, has_size
+from mmposemask.boxes import box_areas, enclosing, has_size, widened
 from mmposemask.errors import InputError
 from mmposemask.evaluation.ranking import CONFIDENT_JOINT, rank_poses
 from mmposemask.inference.acceleration import accelerate
@@ -80,12 +80,6 @@ def _body_boxes(poses: Poses) -> np.ndarray:
     head = (poses.keypoint_scores > 0) & head_joints(poses.skeleton)
     counts = head.sum(axis=1, keepdims=True)
     confident = head | (poses.keypoint_scores > CONFIDENT_JOINT)
-    body = _widened(joint_extents(poses.keypoints, confident), _BODY_MARGIN)
-    face = _widened(joint_extents(poses.keypoints, head), 2 / counts.clip(min=1))
-    both = np.hstack([np.minimum(body, face)[:, :2], np.maximum(body, face)[:, 2:]])
-    return np.where(counts > 0, both, body).astype(np.float32)
-
-
-def _widened(boxes: np.ndarray, share: np.ndarray | float) -> np.ndarray:
-    longer_side = (boxes[:, 2:] - boxes[:, :2]).max(axis=1, keepdims=True)
-    return boxes + share * longer_side * (-1, -1, 1, 1)
+    body = widened(joint_extents(poses.keypoints, confident), _BODY_MARGIN)
+    face = widened(joint_extents(poses.keypoints, head), 2 / counts.clip(min=1))
+    return np.where(counts > 0, enclosing(body, face), body).astype(np.float32)

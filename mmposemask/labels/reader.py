@@ -7,6 +7,7 @@ from mmposemask.boxes import body_areas
 from mmposemask.labels.coco import parse_dataset, repair_areas
 from mmposemask.labels.formats.recognise import load_as_coco
 from mmposemask.labels.image_names import locate_images, require_folder
+from mmposemask.labels.joint_boxes import grow_joint_boxes
 from mmposemask.labels.joints import match_joints
 from mmposemask.labels.schema import complaints_about, without_cycle_collection
 from mmposemask.labels.table import Labels
@@ -29,7 +30,7 @@ def read_labels(
     require_folder(folder)
     with complaints_about(path):
         document, has_areas = load_as_coco(Path(path), skeleton, folder)
-        labels = parse_dataset(document, skeleton)
+        labels = grow_joint_boxes(parse_dataset(document, skeleton), str(path))
         if has_areas:
             labels = repair_areas(labels, str(path))
         else:

@@ -104,10 +104,10 @@ def test_unusable_ids_are_replaced(document, saved, ids):
 def test_a_missing_box_is_drawn_round_the_labelled_joints(document, saved):
     person = document["annotations"][0]
     del person["bbox"], person["area"]
-    person["keypoints"][:3] = [float("nan"), None, 0]
+    person["keypoints"][:18] = [float("nan"), None, 0] * 6
     labels = read_labels(saved(document))
-    assert labels.boxes[0].tolist() == [51, 102, 66, 132]
-    assert labels.areas.tolist() == pytest.approx([0.53 * 15 * 30, 2500.5])
+    assert labels.boxes[0].tolist() == [54, 110, 68, 134]  # with a margin of 2
+    assert labels.areas.tolist() == pytest.approx([0.53 * 14 * 24, 2500.5])
     assert labels.keypoints[0, 0].tolist() == [0, 0]
 
 
