@@ -80,6 +80,12 @@ def _skeleton(description: Description, joints: int, usual: Skeleton) -> Skeleto
         raise InputError(f"has {len(names)} `kpt_names` for {joints} joints; mend the YAML file")
     known = next((each for each in (usual, COCO) if len(each) == joints), None)
     if known and not names:
+        # Exporters that know no pairs flip each joint to itself, which says nothing of the order.
+        if tuple(description.flip_idx or ()) not in ((), tuple(range(joints)), known.flip_indices):
+            raise InputError(
+                f"names no joints, and its `flip_idx` shows that they are not {known.names[0]} to "
+                f"{known.names[-1]} in that order; add `kpt_names: {{0: [...]}}` to the YAML file"
+            )
         return known
     return Skeleton.from_names([str(name) for name in names or range(1, joints + 1)])
 

@@ -31,6 +31,7 @@ class Description(msgspec.Struct):
     names: dict[int, str | int] | list[str | int] = []
     kpt_shape: tuple[Annotated[int, msgspec.Meta(gt=0, le=1000)], Literal[2, 3]] | None = None
     kpt_names: dict[int | str, list[str | int]] = {}
+    flip_idx: list[int] | None = None
     info: dict[str, str | bool | int | float | None] = {}
 
 

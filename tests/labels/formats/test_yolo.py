@@ -64,6 +64,16 @@ def test_cocos_joints_need_no_description(dataset, joints):
     assert labels.keypoints[0, 16].tolist() == [100, 20]
 
 
+def test_unnamed_joints_are_not_cocos_if_their_flip_pairs_differ(dataset):
+    def read(flips):
+        description = f"kpt_shape: [17, 2]\nflip_idx: {list(flips)}"
+        return read_labels(dataset(BOX + " 0.5 0.2" * 17, description) / "labels")
+
+    assert read(COCO.flip_indices).skeleton == read(range(17)).skeleton == COCO
+    with pytest.raises(InputError, match="not nose to right_ankle in that order; add `kpt_names"):
+        read([0, 4, 5, 6, 1, 2, 3, 7, 8, 9, 10, 14, 15, 16, 11, 12, 13])  # Human3.6M's
+
+
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
