@@ -12,7 +12,7 @@ from mmposemask.actions.recording import Recording, read_recording, video_name
 from mmposemask.errors import InputError
 from mmposemask.inference.predict.layout import POSES_SUFFIX
 from mmposemask.labels.clips import Clip
-from mmposemask.labels.image_names import files_under
+from mmposemask.labels.folders import files_under
 
 _TEST_SHARE, _VAL_SHARE = 1 / 4, 1 / 6
 

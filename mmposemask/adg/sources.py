@@ -9,8 +9,8 @@ import numpy as np
 from mmposemask.boxes import has_size
 from mmposemask.errors import InputError
 from mmposemask.labels import ImageEntry, Labels, read_labels
+from mmposemask.labels.folders import files_under
 from mmposemask.labels.frames import frame_sizes, image_paths
-from mmposemask.labels.image_names import files_under
 from mmposemask.media import IMAGE_SUFFIXES, image_size
 from mmposemask.outputs import fingerprint
 from mmposemask.poses import Poses

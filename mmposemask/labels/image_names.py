@@ -3,14 +3,14 @@
 import posixpath
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from os import walk
 from pathlib import Path
 
 import numpy as np
 
 from mmposemask.errors import InputError
+from mmposemask.labels.folders import files_under
 from mmposemask.labels.table import ImageEntry
 
 
@@ -97,15 +97,6 @@ def measure_images(stems: Sequence[str], folder: Path) -> list[tuple[str, tuple[
             "to measure; give the folder of the images with --images"
         )
     return [(name, image_size(folder / name)) for name in found if name]
-
-
-def files_under(folder: Path, suffixes: Collection[str]) -> list[Path]:
-    """Files at any depth, in order. Hidden ones, such as macOS's `._a.jpg`, are left out."""
-    files = []
-    for parent, folders, names in walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        files += [Path(parent, name) for name in names if not name.startswith(".")]
-    return sorted(file for file in files if file.suffix.lower() in suffixes)
 
 
 def _folded(name: str) -> str:

@@ -11,8 +11,8 @@ import numpy as np
 from mmposemask.errors import InputError
 from mmposemask.inference.predict.layout import DRAWN_FOLDERS
 from mmposemask.labels import ImageEntry
+from mmposemask.labels.folders import files_under
 from mmposemask.labels.frames import read_labelled_image
-from mmposemask.labels.image_names import files_under
 from mmposemask.media import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 
 # Photos that the reader cannot open are listed, so that they are named rather than passed over.

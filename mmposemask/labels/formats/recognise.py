@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from mmposemask.errors import InputError
+from mmposemask.labels.folders import files_under
 from mmposemask.labels.formats.cvat_xml import read_cvat_xml
 from mmposemask.labels.formats.labelme import is_labelme, read_labelme
 from mmposemask.labels.formats.panda import is_panda, read_panda
@@ -14,7 +15,6 @@ from mmposemask.labels.formats.yolo_layout import (
     find_layout,
     label_files,
 )
-from mmposemask.labels.image_names import files_under
 from mmposemask.labels.schema import complaints_about, load_json
 from mmposemask.skeleton import Skeleton
 

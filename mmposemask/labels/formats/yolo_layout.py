@@ -10,7 +10,7 @@ import msgspec
 import yaml
 
 from mmposemask.errors import InputError
-from mmposemask.labels.image_names import files_under
+from mmposemask.labels.folders import files_under
 from mmposemask.labels.schema import complaints_about, convert, read_limited, read_text
 
 logger = logging.getLogger("mmposemask")
