@@ -14,7 +14,7 @@ from processes import measure
 
 SIZES = 4, 40, 400  # frames of 57 people; the other inputs are multiples of it
 DETECTOR = "hf:facebook/detr-resnet-50"
-NOISE = 1.0  # seconds; a smaller difference gives no ratio worth printing
+NOISE = 2.0  # seconds; a smaller difference gives no ratio worth printing
 
 TRAIN = "{data}/annotations/train.json --images {data}/images"
 HELD_OUT = "--val {data}/annotations/val.json --test {data}/annotations/test.json"
@@ -36,8 +36,8 @@ for path in glob.glob(sys.argv[2] + "/images/*"): pipeline(path, boxes)
 GROWING = {
     "predict --boxes": ("20 frames", f"predict {BOXES} {POSE} --out {{out}}"),
     "predict --boxes --draw": ("20 frames", f"predict {BOXES} {POSE} --draw --out {{out}}"),
-    "predict, video": (
-        "2 frames",
+    "predict with DETR": (
+        "2 frames of video",
         f"predict {{data}}/video.mp4 {POSE} --detector {DETECTOR} --fps 0.25 --out {{out}}",
     ),
     "PosePipeline()": ("40 frames", f"-c {shlex.quote(CALL)} {{demo}}/model.pth {{data}}"),
