@@ -34,7 +34,7 @@ def lesson(rng: np.random.Generator, room: Room, fps: float, *, walker: bool) ->
         time = frame / fps
         done = time >= change_at + CHANGE
         names[done], controls[done] = next_names[done], next_controls[done]
-        next_names[done], next_controls[done] = draw_postures(rng, done.sum())
+        next_names[done], next_controls[done] = draw_postures(rng, int(done.sum()))
         change_at[done] = time + rng.uniform(*HOLD, done.sum())
         progress = ((time - change_at) / CHANGE).clip(0, 1)
         eased = (progress**2 * (3 - 2 * progress))[:, None, None]
