@@ -29,6 +29,19 @@ def to_xywh(boxes: np.ndarray) -> np.ndarray:
     return np.hstack([boxes[:, :2], sides(boxes)])
 
 
+def joint_extents(keypoints: np.ndarray, used: np.ndarray) -> np.ndarray:
+    """(N, K, 2), (N, K) bool -> (N, 4) xyxy round the used joints; zeros where there is none."""
+    low = keypoints.min(axis=1, where=used[..., None], initial=np.inf)
+    high = keypoints.max(axis=1, where=used[..., None], initial=-np.inf)
+    return np.where(used.any(axis=1, keepdims=True), np.hstack([low, high]), 0.0)
+
+
+def centre_and_span(keypoints: np.ndarray, used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The (N, 2) middle and (N,) diagonal of `joint_extents`."""
+    extents = joint_extents(keypoints, used)
+    return (extents[:, :2] + extents[:, 2:]) / 2, np.linalg.norm(sides(extents), axis=1)
+
+
 def widened(boxes: np.ndarray, share: np.ndarray | float) -> np.ndarray:
     """(N, 4) xyxy boxes with a margin all round, as a share of each one's longer side."""
     return boxes + share * sides(boxes).max(axis=1, keepdims=True) * (-1, -1, 1, 1)

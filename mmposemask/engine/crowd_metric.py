@@ -9,11 +9,10 @@ import numpy as np
 from mmengine.evaluator import BaseMetric
 from mmengine.logging import MessageHub, print_log
 
-from mmposemask.boxes import box_areas
+from mmposemask.boxes import box_areas, joint_extents
 from mmposemask.errors import InputError
 from mmposemask.evaluation import rank_poses, score
 from mmposemask.labels import Labels, read_labels, write_results
-from mmposemask.labels.columns import joint_extents
 from mmposemask.poses import Poses
 from mmposemask.registry import METRICS
 from mmposemask.skeleton import Skeleton

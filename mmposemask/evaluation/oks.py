@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mmposemask.labels.columns import joint_extents
+from mmposemask.boxes import joint_extents
 from mmposemask.labels.table import UNLABELLED, Labels
 
 LEAST_OKS = 0.5  # below which nothing matches

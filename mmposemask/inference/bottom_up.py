@@ -7,12 +7,11 @@ import torch
 from mmpose.datasets.transforms import PackPoseInputs
 from mmpose.registry import TRANSFORMS
 
-from mmposemask.boxes import box_areas, enclosing, has_size, widened
+from mmposemask.boxes import box_areas, enclosing, has_size, joint_extents, widened
 from mmposemask.errors import InputError
 from mmposemask.evaluation.ranking import CONFIDENT_JOINT, rank_poses
 from mmposemask.inference.acceleration import accelerate
 from mmposemask.inference.pose_model import PoseSource, kind_of
-from mmposemask.labels.columns import joint_extents
 from mmposemask.media.faces import head_joints
 from mmposemask.poses import Poses
 from mmposemask.weights.build import build_registered

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from mmposemask.boxes import BODY_SHARE_OF_BOX, body_areas, box_areas
+from mmposemask.boxes import BODY_SHARE_OF_BOX, body_areas, box_areas, joint_extents
 from mmposemask.errors import InputError
 from mmposemask.labels.categories import file_skeleton, person_categories
-from mmposemask.labels.columns import Columns, has_junk, joint_extents
+from mmposemask.labels.columns import Columns, has_junk
 from mmposemask.labels.schema import Dataset, Image, convert
 from mmposemask.labels.table import OCCLUDED, UNLABELLED, VISIBLE, ImageEntry, Labels
 from mmposemask.skeleton import Skeleton

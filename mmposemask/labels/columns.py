@@ -18,13 +18,6 @@ def has_junk(values: np.ndarray, axis: int | tuple[int, ...] = ()) -> np.ndarray
     return np.asarray(~(np.abs(values) <= MAX_MAGNITUDE).all(axis=axis))
 
 
-def joint_extents(keypoints: np.ndarray, used: np.ndarray) -> np.ndarray:
-    """(N, K, 2), (N, K) bool -> (N, 4) xyxy round the used joints; zeros where there is none."""
-    low = keypoints.min(axis=1, where=used[..., None], initial=np.inf)
-    high = keypoints.max(axis=1, where=used[..., None], initial=-np.inf)
-    return np.where(used.any(axis=1, keepdims=True), np.hstack([low, high]), 0.0)
-
-
 class EntryError(InputError):
     """Names the first of the entries that share a fault, and knows where all of them stand."""
 

@@ -5,8 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from mmposemask.boxes import body_areas, box_areas, enclosing, sides, widened
-from mmposemask.labels.columns import joint_extents
+from mmposemask.boxes import (
+    body_areas,
+    box_areas,
+    centre_and_span,
+    enclosing,
+    joint_extents,
+    sides,
+    widened,
+)
 from mmposemask.labels.frames import frame_sizes
 from mmposemask.labels.table import UNLABELLED, Labels
 
@@ -49,9 +56,9 @@ def grow_joint_boxes(labels: Labels, source: str) -> Labels:
 def _person_boxes(labels: Labels, extents: np.ndarray) -> np.ndarray:
     labelled = labels.visibility > UNLABELLED
     face, ears = (labelled & np.isin(labels.skeleton.keys, names) for names in (_FACE, _EARS))
-    faces = joint_extents(labels.keypoints, face)
+    centres, spans = centre_and_span(labels.keypoints, face)
     # With no ear, the joints span about half of the head.
-    widths = np.linalg.norm(sides(faces), axis=1) * np.where(ears.any(axis=1), 1, 2)
-    busts = np.tile(faces[:, :2] + sides(faces) / 2, 2) + widths[:, None] * _BUST
+    widths = spans * np.where(ears.any(axis=1), 1, 2)
+    busts = np.tile(centres, 2) + widths[:, None] * _BUST
     bodies = widened(extents, _MARGIN)
     return np.where(face.any(axis=1, keepdims=True), enclosing(bodies, busts), bodies)

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from mmposemask.boxes import body_areas, box_areas
+from mmposemask.boxes import body_areas, box_areas, joint_extents
 from mmposemask.errors import InputError
 from mmposemask.labels.coco import parse_dataset
-from mmposemask.labels.columns import Columns, has_junk, joint_extents
+from mmposemask.labels.columns import Columns, has_junk
 from mmposemask.labels.image_names import match_images, require_same_size
 from mmposemask.labels.joints import match_joints, shared_joints
 from mmposemask.labels.schema import (

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from mmposemask.boxes import centre_and_span
 from mmposemask.poses import Poses
 from mmposemask.skeleton import Skeleton, joint_key
 
@@ -45,8 +46,8 @@ def face_regions(poses: Poses) -> np.ndarray:
     keypoints, sure = poses.keypoints.astype(float), sure_joints(poses)
     head = sure & head_joints(poses.skeleton)
     features = sure & _joints_named(_FEATURES, poses.skeleton)
-    centres, head_span = _centre_and_span(keypoints, head)
-    _, feature_span = _centre_and_span(keypoints, features)
+    centres, head_span = centre_and_span(keypoints, head)
+    _, feature_span = centre_and_span(keypoints, features)
     body_span = (poses.boxes[:, 2:] - poses.boxes[:, :2]).max(axis=1)
     # Ears are a head's width apart and eyes 0.4 of it; a body is at most about 8 heads long.
     radii = np.maximum.reduce([0.95 * head_span, 1.9 * feature_span, 0.11 * body_span])[:, None]
@@ -73,14 +74,6 @@ def head_joints(skeleton: Skeleton) -> np.ndarray:
 
 def _joints_named(words: frozenset[str], skeleton: Skeleton) -> np.ndarray:
     return np.array([not words.isdisjoint(joint_key(name).split("_")) for name in skeleton.names])
-
-
-def _centre_and_span(points: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The (N, 2) middle and (N,) diagonal of the box around each person's chosen points, or 0."""
-    anyone = chosen.any(axis=1, keepdims=True)
-    low = np.where(anyone, points.min(axis=1, where=chosen[..., None], initial=np.inf), 0)
-    high = np.where(anyone, points.max(axis=1, where=chosen[..., None], initial=-np.inf), 0)
-    return (low + high) / 2, np.linalg.norm(high - low, axis=1)
 
 
 def _box_tops(boxes: np.ndarray) -> np.ndarray:
